@@ -1,0 +1,1 @@
+"""Segue: see and steer how a dialogue model expresses what it knows."""

@@ -1,0 +1,42 @@
+"""The `segue` command.
+
+Each module of this package adds its commands with `add_commands(commands)` and sets `run`, a function
+of the parsed arguments. Modules import torch and the like inside `run`, so that `--help` is instant.
+"""
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import NoReturn, TypeAlias
+
+from pipeline.errors import SegueError
+
+Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in the arguments as one line, like every other mistake."""
+
+    def error(self, message: str) -> NoReturn:
+        raise SegueError(f"{message} (see '{self.prog} --help')")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = Parser(prog="segue", description="See and steer how a dialogue model expresses what it knows.")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for module in pkgutil.iter_modules(__path__):
+        if not module.name.startswith("_"):
+            importlib.import_module(f"{__name__}.{module.name}").add_commands(commands)
+    try:
+        arguments = parser.parse_args(argv)
+        arguments.run(arguments)
+    except (SegueError, OSError) as error:
+        if isinstance(error, BrokenPipeError):
+            return 141
+        print(f"segue: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
