@@ -1,5 +1,19 @@
 """Turns and segments, and the files that hold them."""
 
+from pipeline.turns.files import TurnFile, open_table, read_turns, turns_of
+from pipeline.turns.tables import BadRow, Table, read_table
 from pipeline.turns.types import CONTEXT, PLAIN, Segment, Turn
 
-__all__ = ["CONTEXT", "PLAIN", "Segment", "Turn"]
+__all__ = [
+    "CONTEXT",
+    "PLAIN",
+    "BadRow",
+    "Segment",
+    "Table",
+    "Turn",
+    "TurnFile",
+    "open_table",
+    "read_table",
+    "read_turns",
+    "turns_of",
+]
