@@ -1,0 +1,1 @@
+"""Serving several visitors at once."""
