@@ -101,7 +101,7 @@ def _rows(data: bytes, suffix: str) -> Iterable[Row | BadRow]:
         raise SegueError(
             f"line {line} is not UTF-8 text; save the file as UTF-8 (Excel: CSV UTF-8)"
         ) from None
-    if "\0" in text:
+    if "\0" in text[:4]:
         raise SegueError("the file is not UTF-8 text; save it as UTF-8 (Excel: CSV UTF-8)")
     lines = io.StringIO(text, newline="").readlines()
     if suffix in (".csv", ".tsv", ".tab"):
@@ -150,7 +150,8 @@ def _json_row(number: int, item: Any) -> Row | BadRow:
         json.dumps(item, ensure_ascii=False).encode()
     except UnicodeEncodeError:
         return BadRow(number, "it holds half of a Unicode character (a lone surrogate)")
-    return Row(number, item if isinstance(item, dict) else {"response": item})
+    cells = item if isinstance(item, dict) else {"response": item}
+    return Row(number, {name.strip(): cell for name, cell in cells.items()})
 
 
 def _split(lines: list[str], delimiter: str, quoted: bool) -> Iterator[_Line | BadRow]:
@@ -184,7 +185,7 @@ def _delimited(lines: list[str]) -> Iterator[Row | BadRow]:
         if header is None:
             return -1, False, 0
         below = [line for line in opening if isinstance(line, _Line) and line.number > header.number]
-        known, width = _header_fit(header)
+        known, width = len(recognise(header.cells)), len(header.cells)
         if width == 1:  # one column: its commas are the text's own, whichever row they first appear in
             return known, not any(delimiter in line for line in lines), width
         return known, 2 * sum(len(line.cells) > len(header.cells) for line in below) <= len(below), width

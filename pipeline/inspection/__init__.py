@@ -1,0 +1,1 @@
+"""Inspect: segmenting responses, correcting them, summarising them and exporting them."""

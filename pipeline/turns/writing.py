@@ -1,0 +1,30 @@
+"""Writing rows so that a spreadsheet shows users' text as text."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+# What a spreadsheet would compute, and what looks as if it had been guarded already.
+_FORMULA = re.compile(r"\s*[=+\-@]|['\t\r]")
+
+
+def json_lines(rows: Sequence[Mapping[str, Any]]) -> bytes:
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+
+
+def spreadsheet_csv(rows: Sequence[Mapping[str, str | float | None]]) -> bytes:
+    """UTF-8 with the mark that Excel needs. Text that could run as a formula gets an apostrophe in front."""
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    out = io.StringIO()
+    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
+    for cells in (columns, *([row.get(column) for column in columns] for row in rows)):
+        writer.writerow("'" + c if isinstance(c, str) and _FORMULA.match(c) else c for c in cells)
+    return out.getvalue().encode("utf-8-sig")
+
+
+def unguarded(cell: str) -> str:
+    """Undoes the apostrophe of `spreadsheet_csv`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
