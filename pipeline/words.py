@@ -20,6 +20,9 @@ within without would wouldn wow yeah yes yet you your yours yourself yourselves
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 
+_CLOSERS = "\"'”’)]"
+_ABBREVIATION = re.compile(r"\W*(?:(?:[A-Za-z]\.)+|(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|vs)\.)")
+
 
 def words(text: str) -> list[str]:
     """Lower-case words and numbers, in order. "1.2" is one word."""
@@ -44,3 +47,28 @@ def similarity(text: str, known: frozenset[str]) -> float:
 def numbers(text: str) -> set[str]:
     """The numbers written in digits, without thousands separators."""
     return {number.replace(",", "") for number in NUMBER.findall(text)}
+
+
+def unsupported(text: str, sources: Iterable[str]) -> list[tuple[int, int]]:
+    """Where the text has a number or a name that is in none of the sources.
+
+    A name is a capitalised content word that does not open a sentence.
+    """
+    source = " ".join(sources)
+    known_numbers, known_words = numbers(source), {word.removesuffix("s") for word in words(source)}
+    spans = []
+    for match in WORD.finditer(text):
+        word = match[0]
+        if word[0].isdigit():
+            missing = word.replace(",", "") not in known_numbers
+        else:
+            is_name = word[0].isupper() and word.lower() not in FUNCTION_WORDS and len(word) > 1
+            opens_sentence = text[: match.start()].rstrip(" \"'(“")[-1:] in ("", ".", "!", "?")
+            missing = is_name and not opens_sentence and word.lower().removesuffix("s") not in known_words
+        if missing:
+            spans.append(match.span())
+    return spans
+
+
+def ends_sentence(word: str) -> bool:
+    return word.rstrip(_CLOSERS).endswith((".", "!", "?")) and not _ABBREVIATION.fullmatch(word)

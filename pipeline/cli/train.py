@@ -1,0 +1,34 @@
+"""`segue train`: make the shipped checkpoints again from the public corpora."""
+
+import argparse
+import json
+from pathlib import Path
+
+from pipeline.cli import Commands
+from pipeline.cli._progress import Bars
+
+STAGES = ("general", "encyclopedic", "casual", "positive", "negative", "surprised")
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("train", help="train the shipped checkpoints again; resumes after a kill")
+    parser.add_argument("stages", nargs="+", choices=STAGES, metavar="STAGE", help=", ".join(STAGES))
+    parser.add_argument("--data", type=Path, required=True, help="the corpora's folder (docs/training.md)")
+    parser.add_argument("--out", type=Path, required=True, help="the folder to write checkpoints under")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from pipeline.paths import cache_dir
+    from pipeline.training import recipes
+    from pipeline.training.corpora import Corpora
+
+    cache = cache_dir() / "training"
+    cache.mkdir(parents=True, exist_ok=True)
+    for stage in arguments.stages:
+        command = f"segue train {stage} --data DATA --out checkpoints --seed {arguments.seed}"
+        with Bars() as bars:
+            corpora = Corpora(arguments.data, cache, arguments.seed, bars)
+            checkpoint = recipes.train(stage, corpora, arguments.out, command)
+        print(checkpoint.folder, json.dumps(checkpoint.card()["dev_scores"]), flush=True)

@@ -1,0 +1,54 @@
+"""Pretrained text classifiers: the style discriminator, and the selector's measure of relevance."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from pipeline.errors import SegueError
+
+BATCH = 32
+LONGEST = 128  # tokens
+
+
+class Classifier:
+    """Any sequence classifier with safetensors weights, from a folder or by its name on the hub."""
+
+    def __init__(self, source: str | Path) -> None:
+        from transformers import AutoModelForSequenceClassification, AutoTokenizer
+        from transformers.utils import logging
+
+        logging.disable_progress_bar()
+        try:
+            self._tokenizer = AutoTokenizer.from_pretrained(source)
+            self.model = AutoModelForSequenceClassification.from_pretrained(source, use_safetensors=True).eval()
+        except Exception as error:  # transformers, the hub's client and safetensors share no base class
+            reason = str(error).strip().partition("\n")[0]
+            raise SegueError(f"could not load the classifier {source}: {reason}") from error
+        self.labels = tuple(label.lower() for _, label in sorted(self.model.config.id2label.items()))
+        self._tokenizing = threading.Lock()  # each call sets the tokenizer's padding and truncation
+
+    @torch.inference_mode()
+    def logits(self, texts: Sequence[str], pairs: Sequence[str] | None = None) -> Tensor:
+        """[texts, labels]. Texts of like length are batched together."""
+        order = sorted(range(len(texts)), key=lambda i: len(texts[i]) + (len(pairs[i]) if pairs else 0))
+        result = torch.empty(len(texts), len(self.labels))
+        for first in range(0, len(order), BATCH):
+            rows = order[first : first + BATCH]
+            columns = [[column[i] for i in rows] for column in (texts, pairs) if column]
+            with self._tokenizing:
+                batch = self._tokenizer(
+                    *columns, padding=True, truncation=True, max_length=LONGEST, return_tensors="pt"
+                )
+            result[rows] = self.model(**batch).logits.float()
+        return result
+
+    def confidence(self, texts: Sequence[str], label: str) -> list[float]:
+        if label.lower() not in self.labels:
+            raise SegueError(f"the classifier has no label '{label}'; it has {', '.join(self.labels)}")
+        logits = self.logits(texts)
+        independent = len(self.labels) == 1 or self.model.config.problem_type == "multi_label_classification"
+        probabilities = logits.sigmoid() if independent else logits.softmax(-1)
+        return probabilities[:, self.labels.index(label.lower())].tolist()

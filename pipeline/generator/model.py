@@ -1,0 +1,185 @@
+"""The generator: frozen BART, one structure and any number of styles."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from pipeline.generator.adapters import Adaptation, Adapter, Delta, WithDelta
+from pipeline.generator.bart import Bart, Decoder, Shape, replace_linears
+from pipeline.generator.latents import SIZE, Prior, Reader, mlp
+from pipeline.generator.tokens import PAD, PREFIX, Source
+from pipeline.turns import CONTEXT, PLAIN
+
+RANK = 32
+ADAPTER_SIZE = 64
+
+
+class Structure(nn.Module):
+    """How replies are laid out and worded: the decoder's deltas, the priors and the posterior."""
+
+    words: Tensor  # true for the tokens it may write without finding them in its input
+    boundary_bias: Tensor  # added to the boundary logit in decoding; see docs/model.md
+
+    def __init__(self, shape: Shape, rank: int = RANK) -> None:
+        super().__init__()
+        with torch.device("meta"):
+            linears = {n: m for n, m in Decoder(shape).named_modules() if isinstance(m, nn.Linear)}
+        self.deltas = nn.ModuleDict(
+            {name.replace(".", "_"): Delta(m.in_features, m.out_features, rank) for name, m in linears.items()}
+        )
+        self.prior = Prior(shape.width)
+        self.posterior = Reader(shape.width, SIZE, 3)  # boundary, context, plain
+        self.register_buffer("words", torch.zeros(shape.vocabulary, dtype=torch.bool))
+        self.register_buffer("boundary_bias", torch.zeros(()))
+
+    def delta(self, layer_name: str) -> Delta:
+        delta = self.deltas[layer_name.removeprefix("decoder.").replace(".", "_")]
+        assert isinstance(delta, Delta)
+        return delta
+
+    def applied_to(self, bart: Bart) -> Bart:
+        """BART with this structure's deltas. The weights of both are shared, not copied."""
+        return replace_linears(
+            bart, lambda name, m: WithDelta(m, self.delta(name)) if name.startswith("decoder.") else m
+        )
+
+
+class Style(nn.Module):
+    """One more module. It shares no weight with any other, so adding a style changes no other's replies."""
+
+    words: Tensor
+    log_rate: Tensor  # how often people use it; it tempers the style's prior when none is requested
+
+    def __init__(self, shape: Shape, size: int = ADAPTER_SIZE) -> None:
+        super().__init__()
+        self.adapters = nn.ModuleList(Adapter(shape.width, size) for _ in range(2 * shape.layers))
+        self.embedding = nn.Parameter(torch.randn(SIZE))
+        self.module_head = mlp(SIZE, 3)  # shifts of the context and plain logits, and its own logit
+        self.posterior = Reader(shape.width, SIZE // 4, 1)
+        self.register_buffer("words", torch.zeros(shape.vocabulary, dtype=torch.bool))
+        self.register_buffer("log_rate", torch.tensor(-3.0))
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """B sources after the encoder."""
+
+    states: Tensor  # [B, S, D]
+    knowledge: Tensor  # [B, S], true on K
+    context: Tensor  # [B, S], true on C
+
+    @classmethod
+    def of(cls, sources: Sequence[Source], states: Tensor) -> "Encoded":
+        index = torch.arange(states.shape[1], device=states.device)
+        split = index.new_tensor([source.split for source in sources])[:, None]
+        length = index.new_tensor([len(source.ids) for source in sources])[:, None]
+        return cls(states, index < split, (index >= split) & (index < length))
+
+    @property
+    def has_knowledge(self) -> Tensor:
+        return self.knowledge.sum(1) > 1
+
+
+@dataclass(frozen=True)
+class Forced:
+    """The generator's view of given replies, boundaries and modules."""
+
+    states: Tensor  # [B, T, D]: h_t, which predicts token t
+    boundary_logits: Tensor  # [B, T]
+    module_logits: Tensor  # [B, T, N]: the prior's choice, had a segment opened at t
+
+
+NEVER = -1e4  # the logit of what may not happen; finite, so that 0 * it is 0
+
+
+class Generator(nn.Module):
+    """A light view over shared weights. Nothing about a request is stored on it."""
+
+    def __init__(self, tuned: Bart, structure: Structure, styles: Mapping[str, Style]) -> None:
+        """`tuned` is BART with the structure's deltas, as `Structure.applied_to` makes it."""
+        super().__init__()
+        self.embedding, self.encoder, self.decoder = tuned.embedding, tuned.encoder, tuned.decoder
+        self.structure, self.prior = structure, structure.prior
+        self.styles = list(styles.values())
+        self._styles = nn.ModuleList(self.styles)
+        self.module_names = (CONTEXT, PLAIN, *styles)
+
+    def encode(self, sources: Sequence[Source]) -> Encoded:
+        """Equation 1: knowledge and context are encoded together, then split into K and C."""
+        ids = pad_sequence([torch.tensor(source.ids) for source in sources], True, PAD)
+        ids = ids.to(self.embedding.weight.device)
+        return Encoded.of(sources, self.encoder(self.embedding(ids), ids != PAD))
+
+    def output_layer(self, listed: Tensor) -> Callable[[Tensor], Tensor]:
+        """States -> the logits of the tokens whose ids are `listed`."""
+        return partial(nn.functional.linear, weight=self.embedding.weight[listed])
+
+    def module_embeddings(self) -> Tensor:
+        """[N, 128]"""
+        return torch.cat([self.prior.module_embedding, *(style.embedding[None] for style in self.styles)])
+
+    def module_logits(self, c: Tensor, requested: int | None) -> Tensor:
+        """The logits of p~(z | c) in equation 2, [..., N], when module `requested` is asked for.
+
+        A requested style may speak, and reshapes the others' chances; with None, every style may speak.
+        """
+        logits = self.prior.module_head(c)
+        columns = []
+        for index, style in enumerate(self.styles, start=2):
+            if index == requested:
+                own = style.module_head(c)
+                logits = logits + own[..., :2]
+                columns.append(own[..., 2:])
+            elif requested is None:
+                own = style.module_head(c)
+                columns.append(own[..., 2:] - own[..., 1:2] + style.log_rate)
+            else:
+                columns.append(torch.full_like(c[..., :1], NEVER))
+        return torch.cat([logits, *columns], -1)
+
+    def adaptation(self, gates: Tensor) -> Adaptation:
+        """[B, T, N] gates -> the adapters of the styles that are in use."""
+        styled = zip(self.styles, gates[..., 2:].unbind(-1), strict=True)
+        return Adaptation([(style.adapters, gate) for style, gate in styled if gate.requires_grad or gate.any()])
+
+    def posterior(self, reply: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits of q(m_t | R), [B, T], and of q~(z_t | R) in equation 8, [B, T, N]."""
+        embedded = self.embedding(reply)
+        with torch.autocast(reply.device.type, enabled=False):
+            logits = [part.posterior(embedded, lengths) for part in (self.structure, *self.styles)]
+        joined = torch.cat(logits, -1)
+        return joined[..., 0], joined[..., 1:]
+
+    def force(
+        self, encoded: Encoded, reply: Tensor, boundaries: Tensor, modules: Tensor, requested: int | None
+    ) -> Forced:
+        """Teacher forcing: [B, T] tokens that end in EOS, [B, T] boundaries, [B, T, N] one-hot modules."""
+        lead = len(PREFIX) - 1
+        inputs = torch.cat([reply.new_tensor(PREFIX).expand(len(reply), -1), reply[:, :-1]], 1)
+        gates = torch.cat([modules[:, :1].expand(-1, lead, -1), modules], 1)
+        positions = torch.arange(inputs.shape[1], device=reply.device).expand_as(inputs)
+        memory = self.decoder.remember(encoded.states, encoded.knowledge, encoded.context)
+        h = self.decoder(self.embedding(inputs), positions, memory, gates[..., 0], self.adaptation(gates))
+        h = h[:, lead:]
+
+        with torch.autocast(reply.device.type, enabled=False):
+            e = modules @ self.module_embeddings()
+            history = [self.prior.start(encoded.states, encoded.knowledge, encoded.context)]
+            for t in range(reply.shape[1] - 1):
+                c, ended = history[-1], boundaries[:, t, None]
+                if ended.requires_grad or ended.any():
+                    c = ended * self.prior.advance(c, e[:, t], h[:, t]) + (1 - ended) * c  # equation 3
+                history.append(c)
+            module_logits = self.module_logits(torch.stack(history, 1), requested)
+            boundary_logits = self.prior.boundary(e, h, self.embedding(reply))
+        return Forced(h, boundary_logits, only_context_without_knowledge(module_logits, encoded))
+
+
+def only_context_without_knowledge(module_logits: Tensor, encoded: Encoded) -> Tensor:
+    """[B, T, N] -> the same, with the knowledge modules ruled out in rows that have no knowledge."""
+    needs_knowledge = torch.arange(module_logits.shape[-1], device=module_logits.device) > 0
+    return module_logits.masked_fill(needs_knowledge & ~encoded.has_knowledge[:, None, None], NEVER)

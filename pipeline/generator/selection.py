@@ -1,0 +1,122 @@
+"""The knowledge selector: of a whole article, the few sentences that the next reply should draw on."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pipeline.generator.classifier import Classifier
+from pipeline.maxent import Ranker
+from pipeline.paths import SHIPPED
+from pipeline.words import content_words, ends_sentence
+
+WEIGHTS = SHIPPED / "selector" / "weights.json"
+SHORTLIST = 20  # sentences that the relevance model reads; word overlap picks them
+LONGEST_SENTENCE = 80  # words; a longer run is cut into pieces
+RUNNER_UP = 0.5  # the second sentence is kept from this share of the first one's probability
+SHORT_LEAD = 14  # words; an opening line this short is kept too, since it names the subject
+
+_FIELD = re.compile(r"([^\W\d][\w /-]{0,24}):\s")
+_TITLE = re.compile(r"(?i)(title|name|moviename|film|movie|product|model|item|subject):")
+_DEFINITION = re.compile(r"^[^.]{1,80}? (is|are|was) (a|an|the) ")
+_BULLET = re.compile(r"^(?:[-*•–]|#{1,6}|\d{1,2}[.)])\s+")
+_CITATION = re.compile(r"\[(?:\d{1,3}|citation needed)\]")
+_QUESTION = re.compile(r"(?i)\?|^(what|how|when|where|who|why|which|tell me)\b")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    probability: float  # that it is the one to use
+    selected: bool
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The likeliest sentences, with those that the generator reads first, out of `total`."""
+
+    sentences: tuple[Sentence, ...]
+    total: int
+
+    @property
+    def selected(self) -> tuple[str, ...]:
+        return tuple(sentence.text for sentence in self.sentences if sentence.selected)
+
+
+def sentences(knowledge: Sequence[str]) -> list[str]:
+    """Split at line ends and sentence ends. Bullets, footnote marks, repeats and wordless lines go."""
+    found: list[str] = []
+    for line in (line for text in knowledge for line in _unwrapped(text).splitlines()):
+        words, first = _CITATION.sub("", _BULLET.sub("", line.strip())).split(), 0
+        for i, word in enumerate(words, 1):
+            closed = ends_sentence(word) and not "".join(words[i : i + 1])[:1].islower()
+            if closed or i == len(words) or i - first == LONGEST_SENTENCE:
+                found.append(" ".join(words[first:i]))
+                first = i
+    return [sentence for sentence in dict.fromkeys(found) if re.search(r"\w", sentence)]
+
+
+def _unwrapped(text: str) -> str:
+    """Join a line to the next where that goes on with its sentence, as in text copied from a PDF."""
+    return re.sub(r"(?<=[\w,])[ \t]?\r?\n(?=[a-z](?![\w /-]{0,24}:\s))", " ", text)
+
+
+def _stems(text: str) -> set[str]:
+    return {word.removesuffix("s")[:5] for word in content_words(text)}
+
+
+def candidates(
+    texts: Sequence[str], context: Sequence[str], relevance: Classifier
+) -> dict[int, dict[str, float]]:
+    """The features of the shortlisted sentences, by index."""
+    latest = context[-1][-600:] if context else ""
+    asked, previous, said = _stems(latest), _stems(" ".join(context[-2:-1])), _stems(" ".join(context))
+    stems = [_stems(text) for text in texts]
+    counts = Counter(stem for own in stems for stem in own)
+
+    def overlap(i: int, others: set[str]) -> float:
+        """Shared words, each counting for less the more sentences have it."""
+        return math.log1p(sum(1 / counts[stem] for stem in stems[i] & others))
+
+    listed = sorted(range(len(texts)), key=lambda i: -(overlap(i, asked) + 0.2 * overlap(i, said) + (i == 0)))
+    listed = listed[:SHORTLIST]
+    scores = [0.0] * len(listed)
+    if latest:
+        query = " ".join(latest.split()[-40:])
+        scores = relevance.logits([query] * len(listed), [texts[i][:600] for i in listed])[:, 0].tolist()
+    asks = bool(_QUESTION.search(latest))
+
+    features = {}
+    for i, score in zip(listed, scores, strict=True):
+        field = _FIELD.match(texts[i])
+        stated = _stems(texts[i][field.end() :]) if field else stems[i]
+        heard = len(stated & said) / max(len(stated), 1)
+        features[i] = {
+            "relevance": score / 5,
+            "relevance to a question": score / 5 * asks,
+            "most relevant to a question": float(asks and score == max(scores)),
+            "shares words with the latest utterance": overlap(i, asked),
+            "shares words with a question": overlap(i, asked) * asks,
+            "shares words with the utterance before": overlap(i, previous),
+            "its label is asked about": float(bool(field and _stems(field[1]) & asked)),
+            "share already said": heard,
+            "nearly all already said": float(heard >= 0.75),
+            "is a title": float(bool(_TITLE.match(texts[i])) or (not field and len(texts[i].split()) < 4)),
+            "is a field": float(bool(field)),
+            "is a definition": float(bool(_DEFINITION.match(texts[i]))),
+            "comes first": float(i == 0),
+            "length": math.log(min(len(texts[i].split()), 30)),
+        }
+    return features
+
+
+def select(texts: Sequence[str], context: Sequence[str], relevance: Classifier, ranker: Ranker) -> Selection:
+    features = candidates(texts, context, relevance)
+    probability = dict(zip(features, ranker.probabilities(list(features.values())), strict=True))
+    best, *others = sorted(probability, key=lambda i: -probability[i])
+    kept = [best, *(i for i in others[:1] if probability[i] >= RUNNER_UP * probability[best])]
+    if 0 not in kept and len(texts[0].split()) <= SHORT_LEAD:
+        kept.append(0)
+    order = [*kept, *(i for i in others if i not in kept)]
+    return Selection(tuple(Sentence(texts[i], probability[i], i in kept) for i in order), len(texts))

@@ -1,0 +1,1 @@
+"""Weak labels, the objective, and the recipes that make checkpoints."""
