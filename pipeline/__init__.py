@@ -1,1 +1,24 @@
-"""Segue: see and steer how a dialogue model expresses what it knows."""
+"""Segue: see and steer how a dialogue model expresses what it knows.
+
+The names in `__all__` are the public API. Every submodule is internal, and may change in any release.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from pipeline.errors import SegueError
+from pipeline.replies import Controls, Reply, Request
+from pipeline.turns import Segment, Turn, read_turns
+
+if TYPE_CHECKING:
+    from pipeline.api import Segue
+
+__all__ = ["Controls", "Reply", "Request", "Segment", "Segue", "SegueError", "Turn", "read_turns"]
+
+
+def __getattr__(name: str) -> Any:
+    """`Segue` brings in torch, so it is imported only when asked for."""
+    if name == "Segue":
+        from pipeline.api import Segue
+
+        return Segue
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

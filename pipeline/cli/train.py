@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.cli import Commands
 from pipeline.cli._progress import Bars
 
-STAGES = ("general", "encyclopedic", "casual", "positive", "negative", "surprised")
+STAGES = ("general", "encyclopedic", "casual", "positive", "negative", "surprised", "selector")
 
 
 def add_commands(commands: Commands) -> None:
@@ -23,6 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     from pipeline.paths import cache_dir
     from pipeline.training import recipes
     from pipeline.training.corpora import Corpora
+    from pipeline.training.selector import train_selector
 
     cache = cache_dir() / "training"
     cache.mkdir(parents=True, exist_ok=True)
@@ -30,5 +31,8 @@ def run(arguments: argparse.Namespace) -> None:
         command = f"segue train {stage} --data DATA --out checkpoints --seed {arguments.seed}"
         with Bars() as bars:
             corpora = Corpora(arguments.data, cache, arguments.seed, bars)
-            checkpoint = recipes.train(stage, corpora, arguments.out, command)
-        print(checkpoint.folder, json.dumps(checkpoint.card()["dev_scores"]), flush=True)
+            if stage == "selector":
+                scores = train_selector(corpora, arguments.out, command)
+            else:
+                scores = recipes.train(stage, corpora, arguments.out, command).card()["dev_scores"]
+        print(stage, json.dumps(scores), flush=True)

@@ -16,11 +16,11 @@ from torch import Tensor, nn
 from pipeline import paths
 from pipeline.errors import SegueError
 from pipeline.generator.hub import BART, HubModel
+from pipeline.replies import AUTO
 from pipeline.turns import CONTEXT, PLAIN
 
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "card.json", "weights.safetensors"
-AUTO = "auto"
 Kind = Literal["structure", "style", "judge"]
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # no folder may be called these on Windows
@@ -67,7 +67,9 @@ class Checkpoint:
         module.requires_grad_(False).eval()
 
     def _damaged(self, reason: str) -> SegueError:
-        return SegueError(f"the {self.kind} '{self.name}' is damaged ({reason}): restore or remove {self.folder}")
+        return SegueError(
+            f"the {self.kind} '{self.name}' is damaged ({reason}): restore or remove {self.folder}"
+        )
 
 
 def user_root() -> Path:
@@ -106,7 +108,12 @@ def write(
 ) -> Checkpoint:  # fmt: skip
     """Write the folder beside its place and then rename it, so that a half-written one is never seen."""
     folder = root / f"{kind}s" / name
-    header = {"format_version": FORMAT_VERSION, "kind": kind, "base_model": base.name, "revision": base.revision}
+    header = {
+        "format_version": FORMAT_VERSION,
+        "kind": kind,
+        "base_model": base.name,
+        "revision": base.revision,
+    }
     halves = {key: (w.half() if w.is_floating_point() else w).detach().cpu() for key, w in weights.items()}
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)

@@ -23,7 +23,9 @@ class Classifier:
         logging.disable_progress_bar()
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(source)
-            self.model = AutoModelForSequenceClassification.from_pretrained(source, use_safetensors=True).eval()
+            self.model = AutoModelForSequenceClassification.from_pretrained(
+                source, use_safetensors=True
+            ).eval()
         except Exception as error:  # transformers, the hub's client and safetensors share no base class
             reason = str(error).strip().partition("\n")[0]
             raise SegueError(f"could not load the classifier {source}: {reason}") from error

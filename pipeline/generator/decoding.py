@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from pipeline.generator.bart import Memory
-from pipeline.generator.checkpoints import AUTO
 from pipeline.generator.model import Generator
 from pipeline.generator.tokens import EOS, PREFIX, Source, Tokens
 from pipeline.generator.writer import Writer
+from pipeline.replies import AUTO
 from pipeline.turns import CONTEXT, PLAIN
 from pipeline.words import WORD
 
@@ -89,7 +89,9 @@ class _Batch:
             elif row.writer.opens_segment:
                 logits[index].masked_fill_(self.inside_word, -torch.inf)
         best = logits.topk(min(CANDIDATES, len(self.listed)))
-        choices = zip(self.rows, self.listed[best.indices].tolist(), best.values.tolist(), effects, strict=True)
+        choices = zip(
+            self.rows, self.listed[best.indices].tolist(), best.values.tolist(), effects, strict=True
+        )
         wrote = [row.writer.write(*choice) for row, *choice in choices]
 
         tokens = self._tensor([row.writer.steps[-1].token for row in self.rows])
@@ -110,7 +112,9 @@ class _Batch:
         """Feed each row its last token. A row whose EOS was refused feeds it again, to another module."""
         writers = [row.writer for row in self.rows]
         inputs = self._tensor([[w.steps[-1].token] if w.steps else PREFIX for w in writers])
-        positions = self._tensor([[len(PREFIX) - 1 + len(w.steps)] if w.steps else range(len(PREFIX)) for w in writers])
+        positions = self._tensor(
+            [[len(PREFIX) - 1 + len(w.steps)] if w.steps else range(len(PREFIX)) for w in writers]
+        )
         gates = torch.zeros(len(writers), len(self.generator.module_names), device=self.device)
         for index, (writer, module) in enumerate(zip(writers, self._modules(self.rows), strict=True)):
             gates[index, module] = writer.steering.strength if module >= 2 else 1.0
@@ -125,7 +129,9 @@ class _Batch:
         if rows:
             states = torch.stack([row.state for row in rows if row.state is not None])
             history = torch.stack([row.history for row in rows])
-            advanced = self.generator.prior.advance(history, self.module_embeddings[self._modules(rows)], states)
+            advanced = self.generator.prior.advance(
+                history, self.module_embeddings[self._modules(rows)], states
+            )
             for row, c in zip(rows, advanced, strict=True):
                 row.history = c
 
@@ -135,7 +141,9 @@ class _Batch:
             style = row.writer.steering.style
             logits = self.generator.module_logits(row.history, None if style == AUTO else names.index(style))
             offered = zip(names, logits.tolist(), strict=True)
-            row.writer.open({name: x for name, x in offered if style == AUTO or name in (CONTEXT, PLAIN, style)})
+            row.writer.open(
+                {name: x for name, x in offered if style == AUTO or name in (CONTEXT, PLAIN, style)}
+            )
 
     def _drop_finished(self) -> None:
         """Move the last row into each finished row's place, so that the live rows stay contiguous."""
@@ -148,7 +156,10 @@ class _Batch:
                 if index < last:
                     self.rows[index] = moved
                     seen = len(PREFIX) + len(moved.writer.steps)
-                    for tensor in (*per_row, *(t[:, :, :seen] for t in (*self.cache.keys, *self.cache.values))):
+                    for tensor in (
+                        *per_row,
+                        *(t[:, :, :seen] for t in (*self.cache.keys, *self.cache.values)),
+                    ):
                         tensor[index] = tensor[last]
         if not self.shares_memory:
             self.memory = _rows_of(self.memory, slice(len(self.rows)))

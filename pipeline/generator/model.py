@@ -29,7 +29,10 @@ class Structure(nn.Module):
         with torch.device("meta"):
             linears = {n: m for n, m in Decoder(shape).named_modules() if isinstance(m, nn.Linear)}
         self.deltas = nn.ModuleDict(
-            {name.replace(".", "_"): Delta(m.in_features, m.out_features, rank) for name, m in linears.items()}
+            {
+                name.replace(".", "_"): Delta(m.in_features, m.out_features, rank)
+                for name, m in linears.items()
+            }
         )
         self.prior = Prior(shape.width)
         self.posterior = Reader(shape.width, SIZE, 3)  # boundary, context, plain
@@ -144,7 +147,9 @@ class Generator(nn.Module):
     def adaptation(self, gates: Tensor) -> Adaptation:
         """[B, T, N] gates -> the adapters of the styles that are in use."""
         styled = zip(self.styles, gates[..., 2:].unbind(-1), strict=True)
-        return Adaptation([(style.adapters, gate) for style, gate in styled if gate.requires_grad or gate.any()])
+        return Adaptation(
+            [(style.adapters, gate) for style, gate in styled if gate.requires_grad or gate.any()]
+        )
 
     def posterior(self, reply: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         """The logits of q(m_t | R), [B, T], and of q~(z_t | R) in equation 8, [B, T, N]."""

@@ -9,8 +9,8 @@ from pipeline.generator.bart import Bart, load_bart
 from pipeline.generator.classifier import Classifier
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
+from pipeline.replies import DEFAULT_STRUCTURE
 
-DEFAULT_STRUCTURE = "encyclopedic"
 Loaded = TypeVar("Loaded")
 
 

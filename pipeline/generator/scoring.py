@@ -34,10 +34,16 @@ class Scores:
 def windows(text: str, ids: Sequence[int], starts: Sequence[int], opens_word: Tensor) -> list[range]:
     """Token ranges that tile the text, each ending at a sentence end where one is in reach."""
     word_starts = [i for i in range(1, len(ids)) if opens_word[ids[i]]]
-    sentence_starts = [i for i in word_starts if ends_sentence(text[max(starts[i] - 12, 0) : starts[i]].rstrip().rpartition(" ")[2])]
+    sentence_starts = [
+        i
+        for i in word_starts
+        if ends_sentence(text[max(starts[i] - 12, 0) : starts[i]].rstrip().rpartition(" ")[2])
+    ]
     ranges, first = [], 0
     while len(ids) - first > WINDOW:
-        reachable = (cuts[: bisect_right(cuts, first + WINDOW)][-1:] for cuts in (sentence_starts, word_starts))
+        reachable = (
+            cuts[: bisect_right(cuts, first + WINDOW)][-1:] for cuts in (sentence_starts, word_starts)
+        )
         cut = next((found[0] for found in reachable if found and found[0] > first), first + WINDOW)
         ranges.append(range(first, cut))
         first = cut

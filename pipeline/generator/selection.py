@@ -4,11 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from pipeline.generator.classifier import Classifier
 from pipeline.maxent import Ranker
 from pipeline.paths import SHIPPED
+from pipeline.replies import Selection, Sentence
 from pipeline.words import content_words, ends_sentence
 
 WEIGHTS = SHIPPED / "selector" / "weights.json"
@@ -23,25 +23,6 @@ _DEFINITION = re.compile(r"^[^.]{1,80}? (is|are|was) (a|an|the) ")
 _BULLET = re.compile(r"^(?:[-*•–]|#{1,6}|\d{1,2}[.)])\s+")
 _CITATION = re.compile(r"\[(?:\d{1,3}|citation needed)\]")
 _QUESTION = re.compile(r"(?i)\?|^(what|how|when|where|who|why|which|tell me)\b")
-
-
-@dataclass(frozen=True)
-class Sentence:
-    text: str
-    probability: float  # that it is the one to use
-    selected: bool
-
-
-@dataclass(frozen=True)
-class Selection:
-    """The likeliest sentences, with those that the generator reads first, out of `total`."""
-
-    sentences: tuple[Sentence, ...]
-    total: int
-
-    @property
-    def selected(self) -> tuple[str, ...]:
-        return tuple(sentence.text for sentence in self.sentences if sentence.selected)
 
 
 def sentences(knowledge: Sequence[str]) -> list[str]:

@@ -8,8 +8,8 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from pipeline.generator.checkpoints import AUTO
 from pipeline.generator.tokens import EOS, Source, Tokens
+from pipeline.replies import AUTO
 from pipeline.turns import CONTEXT, PLAIN, Segment
 from pipeline.words import ends_sentence
 
@@ -34,7 +34,11 @@ class Steering:
 
     def styles(self, known: Sequence[str]) -> list[str]:
         """The styles whose adapters it may use."""
-        named = [*(known if self.style == AUTO else [self.style]), *self.plan, *(m for _, m in self.kept or ())]
+        named = [
+            *(known if self.style == AUTO else [self.style]),
+            *self.plan,
+            *(m for _, m in self.kept or ()),
+        ]
         return [name for name in dict.fromkeys(named) if name not in (CONTEXT, PLAIN)]
 
 
@@ -67,14 +71,17 @@ class Writer:
         kept = steering.kept or ()
         self._plan = [*(module for _, module in kept), *steering.plan]
         self._script = [  # (token, whether it ends its segment)
-            (token, i == len(ids)) for ids in (tokens.ids(text.strip()) for text, _ in kept) for i, token in enumerate(ids, 1)
+            (token, i == len(ids))
+            for ids in (tokens.ids(text.strip()) for text, _ in kept)
+            for i, token in enumerate(ids, 1)
         ]
         self._closed_plan = bool(steering.plan) and steering.kept is None
         self._owes_style = source.has_knowledge and steering.style not in (PLAIN, AUTO) and not self._plan
         self._unbroken = {  # pairs of tokens that the source follows with more of the same word, as in "1.2"
             source.ids[i : i + 2]
             for i in range(len(source.ids) - 2)
-            if not tokens.opens_word[source.ids[i + 1]] and tokens.text(source.ids[i + 2 : i + 3])[:1].isalnum()
+            if not tokens.opens_word[source.ids[i + 1]]
+            and tokens.text(source.ids[i + 2 : i + 3])[:1].isalnum()
         }
 
     @property
@@ -102,10 +109,14 @@ class Writer:
         if not self.source.has_knowledge:
             biased = {CONTEXT: 0.0}
         total = sum(math.exp(logit - max(biased.values())) for logit in biased.values())
-        self._opening = {name: math.exp(logit - max(biased.values())) / total for name, logit in biased.items()}
+        self._opening = {
+            name: math.exp(logit - max(biased.values())) / total for name, logit in biased.items()
+        }
         if self._segments < len(self._plan):
             self.module = self._plan[self._segments]
-        elif self._owes_style and (self._segments >= 2 or len(self.steps) >= LONG_REPLY or self._tried_to_end):
+        elif self._owes_style and (
+            self._segments >= 2 or len(self.steps) >= LONG_REPLY or self._tried_to_end
+        ):
             self.module = self.steering.style
         else:
             self.module = list(self._opening)[self._draw(list(self._opening.values()))]
@@ -171,7 +182,9 @@ class Writer:
         best = max(weights)
         if self._rng is None:
             return weights.index(best)
-        return self._rng.choices(range(len(weights)), [w if w >= LEAST_SHARE * best else 0 for w in weights])[0]
+        return self._rng.choices(range(len(weights)), [w if w >= LEAST_SHARE * best else 0 for w in weights])[
+            0
+        ]
 
     def text(self) -> str:
         """The reply so far, less a character whose last bytes are still to come."""
@@ -184,9 +197,15 @@ class Writer:
         return [min(end + (text[end : end + 1] == " "), len(text)) for end in ends]
 
     def segments(self) -> tuple[Segment, ...]:
-        opened = [(at, step) for at, step in zip(self.offsets(), self.steps, strict=True) if step.module_probabilities]
+        opened = [
+            (at, step)
+            for at, step in zip(self.offsets(), self.steps, strict=True)
+            if step.module_probabilities
+        ]
         ends = [*(at for at, _ in opened[1:]), len(self.text())]
-        return tuple(Segment(at, end, step.module) for (at, step), end in zip(opened, ends, strict=False) if at < end)
+        return tuple(
+            Segment(at, end, step.module) for (at, step), end in zip(opened, ends, strict=False) if at < end
+        )
 
 
 def _sigmoid(logit: float) -> float:

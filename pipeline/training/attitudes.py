@@ -11,7 +11,15 @@ from pipeline.training.examples import Example, capitalised
 from pipeline.training.sheets import MATERIAL, Fact
 from pipeline.turns import CONTEXT, PLAIN
 
-_SHAPES = {"lead": 30, "lead verdict": 6, "lead aside": 3, "aside": 14, "verdict": 10, "about": 22, "about aside": 8}
+_SHAPES = {
+    "lead": 30,
+    "lead verdict": 6,
+    "lead aside": 3,
+    "aside": 14,
+    "verdict": 10,
+    "about": 22,
+    "about aside": 8,
+}
 
 
 @cache

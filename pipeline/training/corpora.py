@@ -72,7 +72,9 @@ class Corpora:
 
         def chosen() -> Iterator[Turn]:
             rng = random.Random(self.seed)
-            turns = [turn for turn in self.turns("topical_chat/train") if turn.extra.get("emotion") == "Surprised"]
+            turns = [
+                turn for turn in self.turns("topical_chat/train") if turn.extra.get("emotion") == "Surprised"
+            ]
             narrow = (narrowed(turn, rng) for turn in turns if is_clean(turn))
             return (turn for turn in narrow if keeps_a_fact(turn.response, best_only(turn)))
 
@@ -89,7 +91,9 @@ class Corpora:
     def wizard_facts(self, split: str) -> list[sheets.Fact]:
         """The statement in each Wizard turn's chosen sentence."""
         turns = [example.turn for example in self.wizard(split) if example.turn.knowledge]
-        docs = parsing.parser().pipe(parsing.without_brackets(turn.knowledge[0]).strip() or "." for turn in turns)
+        docs = parsing.parser().pipe(
+            parsing.without_brackets(turn.knowledge[0]).strip() or "." for turn in turns
+        )
         return [
             sheets.Fact(turn, clause, parsing.topic(doc, vocabulary(turn.context)))
             for turn, doc in zip(turns, docs, strict=True)
@@ -133,7 +137,9 @@ def narrowed(turn: Turn, rng: random.Random) -> Turn:
     if len(turn.knowledge) < 2:
         return turn
     used = vocabulary([turn.response])
-    best = max(turn.knowledge, key=lambda sentence: (len(used & vocabulary([sentence])), f1(sentence, turn.response)))
+    best = max(
+        turn.knowledge, key=lambda sentence: (len(used & vocabulary([sentence])), f1(sentence, turn.response))
+    )
     other = rng.choice([turn.knowledge[0], rng.choice(turn.knowledge)])
     return replace(turn, knowledge=(best, other) if other != best and rng.random() < 0.4 else (best,))
 

@@ -95,7 +95,9 @@ class Batch:
     modules: Tensor  # [B, T]
 
 
-def collate(examples: Sequence[Spelt], states: Sequence[Tensor], opens_word: Tensor, device: torch.device) -> Batch:
+def collate(
+    examples: Sequence[Spelt], states: Sequence[Tensor], opens_word: Tensor, device: torch.device
+) -> Batch:
     def padded(rows: Sequence[Sequence[float]], value: int) -> Tensor:
         return pad_sequence([torch.tensor(row) for row in rows], True, value).to(device)
 

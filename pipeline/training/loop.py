@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 SAVE_EVERY = 45  # seconds
 
@@ -56,7 +57,7 @@ def optimise(
     for step in range(first, steps):
         optimiser.param_groups[0]["lr"] = rate * min((step + 1) / min(20, steps / 5), 1.02 - step / steps)
         torch.manual_seed(seed * 1_000_003 + step)
-        with mixed_precision():
+        with mixed_precision(), sdpa_kernel(SDPBackend.MATH):  # quicker than flash on short texts
             value = loss_at(step)
         optimiser.zero_grad()
         value.backward()

@@ -28,7 +28,9 @@ class Terms:
         return self.likelihood - self.module_kl - self.boundary_kl
 
 
-def token_log_probabilities(generator: Generator, forced: Forced, batch: Batch, words: Tensor | None) -> Tensor:
+def token_log_probabilities(
+    generator: Generator, forced: Forced, batch: Batch, words: Tensor | None
+) -> Tensor:
     """[B, T]: log p(r_t | r_<t, z_t), over `words` and the batch's own tokens, or with None over all."""
     output, targets = generator.embedding.weight, batch.reply[batch.real]
     if words is not None:

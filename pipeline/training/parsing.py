@@ -20,9 +20,13 @@ def parser() -> Any:
     try:
         import spacy
 
-        return spacy.load(os.environ.get("SEGUE_SPACY_MODEL", "en_core_web_sm"), exclude=["ner", "lemmatizer"])
+        return spacy.load(
+            os.environ.get("SEGUE_SPACY_MODEL", "en_core_web_sm"), exclude=["ner", "lemmatizer"]
+        )
     except (ImportError, OSError) as error:
-        raise SegueError("labelling needs spaCy and its en_core_web_sm model: see docs/training.md") from error
+        raise SegueError(
+            "labelling needs spaCy and its en_core_web_sm model: see docs/training.md"
+        ) from error
 
 
 def segment_starts(doc: Any, known: frozenset[str]) -> list[int]:
@@ -98,7 +102,9 @@ def topic(doc: Any, context_words: frozenset[str]) -> str | None:
         if chunk.root.dep_ in _SUBJECTS and chunk.root.head.dep_ == "ROOT":
             complete = chunk.end == len(doc) or doc[chunk.end].dep_ not in ("prep", "cc")
             bare = chunk[0].pos_ in ("NOUN", "PROPN", "ADJ") or chunk[0].lower_ == "the"
-            named = chunk.root.pos_ == "PROPN" or (chunk.root.lower_ in context_words and chunk[0].pos_ != "DET")
+            named = chunk.root.pos_ == "PROPN" or (
+                chunk.root.lower_ in context_words and chunk[0].pos_ != "DET"
+            )
             if complete and bare and named and chunk.start == 0 and len(chunk) <= 4 and '"' not in chunk.text:
                 return _mid_sentence(chunk[0], chunk.text)
     return None

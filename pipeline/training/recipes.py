@@ -46,7 +46,10 @@ STRUCTURES = {
         "Mixed conversation, before any fine-tuning", None, (INTERNET, TOPICAL, SHEETS), Settings(1.0, 1.2e-3)
     ),
     "encyclopedic": Recipe(
-        "Long, fact-heavy replies, as in Wizard of Wikipedia", "general", (WIZARD, SHEETS), Settings(3.0, 1e-3)
+        "Long, fact-heavy replies, as in Wizard of Wikipedia",
+        "general",
+        (WIZARD, SHEETS),
+        Settings(3.0, 1e-3),
     ),
     "casual": Recipe("Short, chatty replies, as in CMU_DoG", "general", (CMU, SHEETS), Settings(1.0, 8e-4)),
 }
@@ -55,7 +58,9 @@ _OPINIONS = (ATTITUDES, WIZARD, INTERNET, TOPICAL, CMU, SHEETS)
 STYLES = {
     "positive": Recipe("Pleased with the fact", "encyclopedic", _OPINIONS, _STYLE),
     "negative": Recipe("Displeased with the fact", "encyclopedic", _OPINIONS, _STYLE),
-    "surprised": Recipe("Surprised by the fact", "encyclopedic", (TOPICAL, ATTITUDES, WIZARD, SHEETS), _STYLE),
+    "surprised": Recipe(
+        "Surprised by the fact", "encyclopedic", (TOPICAL, ATTITUDES, WIZARD, SHEETS), _STYLE
+    ),
 }
 
 

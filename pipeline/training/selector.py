@@ -22,7 +22,9 @@ def turns_with_candidates(corpora: Corpora, split: str, size: int) -> Iterator[T
     rng = random.Random(f"{split} {corpora.seed}")
     wizard = corpora.turns(f"wizard/{split}")
     pool = [sentence for turn in wizard for sentence in turn.knowledge]
-    usable = [pair for pair in zip(wizard, sentences_of_conversation(wizard), strict=True) if pair[0].knowledge]
+    usable = [
+        pair for pair in zip(wizard, sentences_of_conversation(wizard), strict=True) if pair[0].knowledge
+    ]
     for turn, others in rng.sample(usable, 2 * size):
         texts = [*turn.knowledge, *others, *rng.sample(pool, 2)]
         yield Turn(turn.context, tuple(rng.sample(texts, len(texts))), turn.response)
@@ -38,7 +40,9 @@ def contexts_of(turns: Sequence[Turn], relevance: Classifier, corpora: Corpora) 
         texts = selection.sentences(turn.knowledge)
         with loop.mixed_precision():
             features = selection.candidates(texts, turn.context, relevance)
-        contexts.append(Context([Derivation(own, f1(texts[i], turn.response)) for i, own in features.items()]))
+        contexts.append(
+            Context([Derivation(own, f1(texts[i], turn.response)) for i, own in features.items()])
+        )
         corpora.progress("Scoring sentences", len(contexts), len(turns))
     return contexts
 
@@ -55,7 +59,11 @@ def train_selector(corpora: Corpora, out: Path, command: str) -> dict[str, float
         best = max(context.derivations, key=lambda derivation: derivation.quality)
         hits += max(context.derivations, key=lambda derivation: ranker.score(derivation.features)) is best
         chance += 1 / len(context.derivations)
-    scores = {"turns": len(dev), "accuracy": round(100 * hits / len(dev), 1), "chance": round(100 * chance / len(dev), 1)}
+    scores = {
+        "turns": len(dev),
+        "accuracy": round(100 * hits / len(dev), 1),
+        "chance": round(100 * chance / len(dev), 1),
+    }
     card = {
         "format_version": FORMAT_VERSION, "kind": "selector", "base_model": RELEVANCE.name,
         "revision": RELEVANCE.revision, "training_data": [WIZARD, CMU, SHEETS], "command": command,

@@ -58,7 +58,9 @@ def _entry(field: dict[str, Any], rng: random.Random) -> _Entry:
     label, value = rng.choice(field["labels"]), _filled(rng.choice(field["values"]), rng)
     line = f"{label}: {value}"
     if "says" not in field:
-        question = rng.choice(["What is the {}?", "What's the {} of @?", "Do you know the {}?", "And the {}?"])
+        question = rng.choice(
+            ["What is the {}?", "What's the {} of @?", "Do you know the {}?", "And the {}?"]
+        )
         return _Entry(line, f"the {label.lower()} is {value}", False, question.format(label.lower()))
     stated = re.findall(field.get("pick", ".+"), value)[0]
     return _Entry(line, rng.choice(field["says"]).format(stated), True, rng.choice(field["questions"]))
@@ -72,16 +74,24 @@ def sheet(rng: random.Random) -> Sheet:
     fields = [fields[0], *(f for f in fields[1:] if not set(f["labels"]) & set(fields[0]["labels"]))]
     asked, *others = (_entry(field, rng) for field in fields)
     general = rng.random() < 0.15
-    question = (rng.choice(_material()["general_questions"]) if general else asked.question).replace("@", name)
+    question = (rng.choice(_material()["general_questions"]) if general else asked.question).replace(
+        "@", name
+    )
 
     subject = name
     if as_fields:
         title = f"{rng.choice(kind['titles'])}: {name.removeprefix('the ')}"
-        kept = [asked.line, *([others[0].line] if rng.random() < 0.3 else []), *([title] * (rng.random() < 0.85))]
+        kept = [
+            asked.line,
+            *([others[0].line] if rng.random() < 0.3 else []),
+            *([title] * (rng.random() < 0.85)),
+        ]
         lines = [title, *(entry.line for entry in rng.sample([asked, *others], len(fields)))]
         clause = asked.clause(name if title in kept or name in question else "it")
     else:
-        subject = rng.choice([name, name, *kind["nouns"][:1], *rng.sample(kind["nouns"], len(kind["nouns"]))[:1]])
+        subject = rng.choice(
+            [name, name, *kind["nouns"][:1], *rng.sample(kind["nouns"], len(kind["nouns"]))[:1]]
+        )
         clause = asked.clause(subject)
         kept = [capitalised(clause) + "."]
         if asked.of_thing and rng.random() < 0.5:  # two facts in one sentence, either of which is asked for

@@ -100,7 +100,9 @@ class Trainer:
             batch = batch_of(rows)
             every = torch.ones(len(rows), dtype=torch.bool, device=batch.reply.device)
             with loop.mixed_precision():
-                given -= objective.terms(self.generator, batch, ~every, 1, self.requested).likelihood.sum().item()
+                given -= (
+                    objective.terms(self.generator, batch, ~every, 1, self.requested).likelihood.sum().item()
+                )
                 bound -= objective.terms(self.generator, batch, every, 1, self.requested).elbo.sum().item()
         length = sum(len(example.reply) for example in spelt)
         return {
@@ -118,7 +120,9 @@ class Trainer:
 
         def batch_of(rows: list[int]) -> Batch:
             chosen = [spelt[row] for row in rows]
-            return collate(chosen, [states[e.source.ids] for e in chosen], self.tokens.opens_word, loop.device())
+            return collate(
+                chosen, [states[e.source.ids] for e in chosen], self.tokens.opens_word, loop.device()
+            )
 
         return spelt, batch_of
 

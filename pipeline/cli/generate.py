@@ -1,0 +1,119 @@
+"""`segue generate`: a reply to one turn, or to each turn of a file."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict, fields
+from pathlib import Path
+
+from pipeline.cli import Commands
+from pipeline.errors import SegueError
+from pipeline.replies import DECODINGS, Controls, Reply, Request
+from pipeline.turns import PLAIN, Turn, read_turns
+
+
+def add_commands(commands: Commands) -> None:
+    parser = commands.add_parser("generate", help="write a reply")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="turns (docs/files.md)")
+    parser.add_argument(
+        "--knowledge", action="append", default=[], metavar="TEXT", help="a fact or an article"
+    )
+    parser.add_argument(
+        "--context", action="append", default=[], metavar="TEXT", help="an utterance; repeat it, oldest first"
+    )
+    parser.add_argument("--style", default=PLAIN, metavar="NAME", help="plain, positive, negative, auto, ...")
+    add_controls(parser)
+    parser.add_argument(
+        "--plan", default="", metavar="MODULES", help="in order, as in context,positive,negative"
+    )
+    parser.add_argument(
+        "--regenerate", metavar="N:MODULE", help="then write again from segment N (from 1) with that module"
+    )
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each turn")
+    parser.set_defaults(run=run)
+
+
+def add_controls(parser: argparse.ArgumentParser) -> None:
+    default = Controls()
+    parser.add_argument("--structure", default=default.structure, metavar="NAME", help="default: %(default)s")
+    parser.add_argument("--seed", type=int, default=default.seed, metavar="N")
+    parser.add_argument(
+        "--decoding", choices=DECODINGS, default=default.decoding, help="default: %(default)s"
+    )
+    parser.add_argument(
+        "--strength", type=float, default=default.strength, help="of the style, from 0 to 1.5"
+    )
+    parser.add_argument(
+        "--knowledge-bias",
+        type=float,
+        default=default.knowledge_bias,
+        help="from -4 (chat) to 4 (only facts)",
+    )
+
+
+def controls_of(arguments: argparse.Namespace) -> Controls:
+    return Controls(**{f.name: getattr(arguments, f.name) for f in fields(Controls) if f.name in arguments})
+
+
+def run(arguments: argparse.Namespace) -> None:
+    controls, turns = controls_of(arguments), _turns(arguments)
+    number, _, module = (arguments.regenerate or "").partition(":")
+    if arguments.regenerate and not (number.isdecimal() and module):
+        raise SegueError("--regenerate takes a segment's number and a module, as in 2:negative")
+
+    from tqdm import tqdm
+
+    from pipeline.api import Segue
+    from pipeline.generator.language import require_english
+
+    requests = []
+    for turn in turns:  # every turn is checked before the first is answered
+        try:
+            requests.append(Request(turn, (arguments.style,), controls))
+            require_english(turn)
+        except SegueError as error:
+            raise SegueError(f"turn {turn.id}: {error}" if arguments.file else str(error)) from error
+    segue = Segue()
+    for turn, request in zip(tqdm(turns, disable=len(turns) < 2 or None), requests, strict=True):
+        (reply,) = segue.answer(request)
+        record = {"id": turn.id}
+        if module:
+            record["before"] = reply.text
+            reply = segue.regenerate(reply, int(number) - 1, module)
+        print(json.dumps(record | _fields(reply)) if arguments.json else reply.text, flush=True)
+        if not arguments.json:
+            _warn(reply, record.get("before"), notes=not arguments.file)
+
+
+def _turns(arguments: argparse.Namespace) -> list[Turn]:
+    typed = Turn(tuple(arguments.context), tuple(arguments.knowledge), id="1")
+    if arguments.file and (typed.context or typed.knowledge):
+        raise SegueError("give a FILE or --knowledge and --context, not both")
+    turns = read_turns(arguments.file) if arguments.file else [typed]
+    if not any(text.strip() for turn in turns for text in turn.context + turn.knowledge):
+        raise SegueError(
+            f"{arguments.file} has no context or knowledge column with any text in it"
+            if arguments.file
+            else "there is nothing to reply to: give a FILE, or --knowledge, --context or both"
+        )
+    return turns
+
+
+def _fields(reply: Reply) -> dict[str, object]:
+    return {
+        "text": reply.text,
+        **asdict(reply.shares),
+        "segments": [asdict(segment) for segment in reply.segments],
+        "unsupported": [{"start": start, "end": end} for start, end in reply.unsupported],
+        "selected": reply.selection.selected,
+        "notes": reply.notes,
+    }
+
+
+def _warn(reply: Reply, before: str | None, notes: bool) -> None:
+    lines = [f"Before: {before}"] if before else []
+    if reply.unsupported:
+        found = ", ".join(reply.text[start:end] for start, end in reply.unsupported)
+        lines.append(f"In neither the knowledge nor the conversation: {found}")
+    for line in [*lines, *(reply.notes if notes else ())]:
+        print(line, file=sys.stderr)

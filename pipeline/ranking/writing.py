@@ -1,0 +1,199 @@
+"""From a request to its replies: select the knowledge, write candidates, and rank them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+
+from pipeline.errors import SegueError
+from pipeline.generator import checkpoints, selection
+from pipeline.generator.decoding import decode
+from pipeline.generator.hub import RELEVANCE
+from pipeline.generator.language import require_english
+from pipeline.generator.model import Generator
+from pipeline.generator.models import Models
+from pipeline.generator.scoring import score
+from pipeline.generator.writer import Steering, Writer
+from pipeline.maxent import Ranker
+from pipeline.measures import shares
+from pipeline.ranking.shared import shared_features
+from pipeline.ranking.writing_features import Written, writing_features
+from pipeline.replies import AUTO, Candidate, Reply, Request, Selection, Sentence, Token
+from pipeline.turns import CONTEXT, PLAIN, Turn
+from pipeline.words import unsupported
+
+CANDIDATES = 8
+
+
+def select(models: Models, turn: Turn) -> Selection:
+    texts = selection.sentences(turn.knowledge)
+    if len(texts) < 2:
+        return Selection(tuple(Sentence(text, 1.0, True) for text in texts), len(texts))
+    ranker = models.once("selector", lambda: Ranker.load(selection.WEIGHTS))
+    return selection.select(texts, turn.context, models.classifier(RELEVANCE.name), ranker)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A request with its knowledge selected, and its writers ready: for each style, the candidates."""
+
+    models: Models
+    request: Request
+    generator: Generator
+    selection: Selection
+    read: Turn  # what the generator reads of the request's turn
+    writers: tuple[tuple[Writer, ...], ...]
+
+    @classmethod
+    def at(cls, models: Models, request: Request) -> "Attempt":
+        controls = request.controls
+        turn = Turn(_valid(request.turn.context), _valid(request.turn.knowledge))
+        require_english(turn)
+        if AUTO in controls.plan:
+            raise SegueError(f"a plan names modules, and '{AUTO}' is not one")
+        steerings = [
+            Steering(style, controls.strength, controls.knowledge_bias, controls.plan, request.kept)
+            for style in request.styles
+        ]
+        known = list(checkpoints.available("style"))
+        needed = dict.fromkeys(name for steering in steerings for name in steering.styles(known))
+        generator = models.generator(controls.structure, list(needed))
+
+        chosen = select(models, turn)
+        source = models.tokens.source(chosen.selected, [utterance[-2000:] for utterance in turn.context])
+        if not source.has_knowledge and set(controls.plan) - {CONTEXT}:
+            raise SegueError(
+                "without knowledge only the context module can speak: add some, or drop the plan"
+            )
+        sampled = [f"{controls.seed} {number}" for number in range(CANDIDATES)]
+        seeds: Sequence[str | None] = [None]
+        if controls.decoding != "greedy":
+            seeds = sampled if controls.decoding == "ranked" else sampled[:1]
+        writers = tuple(tuple(Writer(models.tokens, source, s, seed) for seed in seeds) for s in steerings)
+        return cls(models, request, generator, chosen, Turn(turn.context, chosen.selected), writers)
+
+    @property
+    def all_writers(self) -> list[Writer]:
+        return [writer for writers in self.writers for writer in writers]
+
+    def drafts(self) -> tuple[Reply, ...]:
+        return tuple(self._draft(writers[0]) for writers in self.writers)
+
+    def replies(self, ranker: Ranker) -> tuple[Reply, ...]:
+        """Once every writer has finished."""
+        if self.request.controls.decoding != "ranked":
+            return tuple(self._reply(writers[0]) for writers in self.writers)
+        return tuple(self._best(writers, ranker) for writers in self.writers)
+
+    def candidates(self, writers: Sequence[Writer]) -> list[tuple[Writer, dict[str, float]]]:
+        """The different replies among one style's writers, each with its features."""
+        written = [
+            Written(
+                w.text(),
+                w.segments(),
+                tuple(s.log_probability for s in w.steps if not s.module_probabilities),
+            )
+            for w in writers
+        ]
+        distinct = {own.text: (writer, own) for writer, own in zip(writers[::-1], written[::-1], strict=True)}
+        pairs = list(distinct.values())[::-1]
+        confidences = self._style_confidences(writers[0], [own for _, own in pairs])
+        return [
+            (
+                writer,
+                shared_features(own.text, own.segments, self.read)
+                | writing_features(own, written, self.read, sure),
+            )
+            for (writer, own), sure in zip(pairs, confidences, strict=True)
+        ]
+
+    def _best(self, writers: Sequence[Writer], ranker: Ranker) -> Reply:
+        candidates = self.candidates(writers)
+        probabilities = ranker.probabilities([features for _, features in candidates])
+        ranked = sorted(zip(probabilities, candidates, strict=True), key=lambda pair: -pair[0])
+        listed = tuple(Candidate(w.text(), w.segments(), p, features) for p, (w, features) in ranked)
+        return replace(self._reply(ranked[0][1][0]), candidates=listed)
+
+    def _style_confidences(self, writer: Writer, candidates: Sequence[Written]) -> Sequence[float | None]:
+        """Of the whole reply where one style is asked for; of each style's segments where a plan has several.
+
+        Below full strength it counts for less, or ranking would undo the dial.
+        """
+        steering = writer.steering
+        styles = (
+            []
+            if steering.style == AUTO
+            else replace(steering, style=PLAIN).styles(())
+            if steering.plan
+            else steering.styles(())
+        )
+        if not styles or not writer.source.has_knowledge:
+            return [None] * len(candidates)
+        columns = [
+            style_confidence(
+                self.models,
+                style,
+                [c.text if len(styles) == 1 else " ".join(c.pieces(style)) for c in candidates],
+            )
+            for style in styles
+        ]
+        return [min(steering.strength, 1.0) ** 2 * fmean(row) for row in zip(*columns, strict=True)]
+
+    def _draft(self, writer: Writer) -> Reply:
+        text, segments, source = writer.text(), writer.segments(), writer.source
+        notes = {
+            "There is no knowledge, so only the context module speaks.": not source.has_knowledge,
+            "The selected knowledge is longer than the model reads, and its end was left out.": source.knowledge_cut,
+            "The model reads only the end of the conversation.": source.context_cut,
+        }
+        knowledge = self.request.turn.knowledge if self.selection.total else ()
+        return Reply(
+            self.request, writer.steering.style, text, segments, shares(text, segments, knowledge),
+            self.selection, tuple(note for note, applies in notes.items() if applies), draft=True,
+        )  # fmt: skip
+
+    def _reply(self, writer: Writer) -> Reply:
+        draft, offsets = self._draft(writer), writer.offsets()
+        tokens = tuple(
+            Token(
+                start, end, step.module, math.exp(step.log_probability), step.boundary_probability,
+                step.adapter_effect, step.module_probabilities,
+            )
+            for step, start, end in zip(writer.steps, offsets, [*offsets[1:], len(draft.text)], strict=True)
+        )  # fmt: skip
+        sources = self.request.turn.knowledge + self.request.turn.context
+        return replace(draft, draft=False, tokens=tokens, unsupported=tuple(unsupported(draft.text, sources)))
+
+
+def style_confidence(models: Models, style: str, texts: Sequence[str]) -> list[float]:
+    """By the classifier that labelled the style; without one, by the style's own posterior."""
+    if classifier := checkpoints.find("style", style).card().get("classifier"):
+        return models.classifier(classifier["model"]).confidence(texts, classifier["label"])
+    generator = models.generator(styles=[style])
+    confidences = []
+    for text in texts:
+        scores = score(generator, models.tokens, text)
+        starts = scores.likely_starts()
+        opening = [
+            row[2] for start, row in zip(scores.starts, scores.modules, strict=True) if start in starts
+        ]
+        confidences.append(max(opening, default=0.0))
+    return confidences
+
+
+def write(
+    models: Models, ranker: Ranker, request: Request, drafts: bool = True
+) -> Iterator[tuple[Reply, ...]]:
+    """A reply for each style: drafts whenever they have grown, and last the finished ones."""
+    attempt = Attempt.at(models, request)
+    shown = 0
+    for _ in decode(attempt.generator, attempt.all_writers):
+        if drafts and (length := sum(len(writers[0].steps) for writers in attempt.writers)) > shown:
+            shown = length
+            yield attempt.drafts()
+    yield attempt.replies(ranker)
+
+
+def _valid(texts: Sequence[str]) -> tuple[str, ...]:
+    """Without blank texts, and without the lone surrogates that JSON and shells can carry."""
+    return tuple(text.encode(errors="ignore").decode() for text in texts if text.strip())

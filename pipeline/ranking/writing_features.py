@@ -1,0 +1,107 @@
+"""The features of a candidate reply that count only in writing.
+
+Each is kept apart for plain and for styled requests, which want different things of a reply.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from pipeline.measures import copied, f1, facts_kept, ngrams
+from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
+from pipeline.words import (
+    FUNCTION_WORDS,
+    content_words,
+    ends_sentence,
+    numbers,
+    unsupported,
+    vocabulary,
+    words,
+)
+
+
+@dataclass(frozen=True)
+class Written:
+    """A candidate as it left the decoder."""
+
+    text: str
+    segments: tuple[Segment, ...]
+    log_probabilities: tuple[float, ...]  # of its tokens, but for those that open a segment
+
+    def pieces(self, *modules: str) -> list[str]:
+        return [self.text[s.start : s.end] for s in self.segments if s.module in modules]
+
+
+def splices(text: str, knowledge: Sequence[str]) -> int:
+    """How often the reply joins two words of the knowledge that the knowledge does not join.
+
+    Facts are garbled at such joins: "born in Halifax, raised in Suffolk" becomes "born in Suffolk".
+    """
+    source = words(" ".join(knowledge))
+    known, pairs = set(source), set(ngrams(source, 2))
+    facts = [word for word in source if word not in FUNCTION_WORDS]
+    near = set(ngrams(facts, 2))
+    own = content_words(text)
+    jumps = sum(a in known and b in known and (a, b) not in near for a, b in ngrams(own, 2))
+    strays = sum(b[0].isdigit() and a in known and (a, b) not in pairs for a, b in ngrams(words(text), 2))
+    return jumps + strays
+
+
+def repeats(text: str, knowledge: Sequence[str]) -> int:
+    """Content words said again, beyond how often the knowledge says them."""
+    source = Counter(content_words(" ".join(knowledge)))
+    return sum(max(count - max(source[word], 1), 0) for word, count in Counter(content_words(text)).items())
+
+
+def is_unfinished(text: str) -> bool:
+    unbalanced = text.count('"') % 2 or text.count("(") != text.count(")")
+    return bool(unbalanced) or not (text.endswith(".") or ends_sentence(text.rpartition(" ")[2]))
+
+
+def states_its_number(text: str, turn: Turn) -> bool:
+    """Whether the reply gives a number from the best sentence that the conversation has not had."""
+    return bool(numbers(text) & (numbers(" ".join(turn.knowledge[:1])) - numbers(" ".join(turn.context))))
+
+
+def writing_features(
+    written: Written, rivals: Sequence[Written], turn: Turn, style_confidence: float | None
+) -> dict[str, float]:
+    """`turn` holds the selected knowledge, best first. The confidence is None for a plain request."""
+    text, sources = written.text, (*turn.knowledge, *turn.context)
+    heard = vocabulary(sources)
+    facts = facts_kept(text, turn)
+    from_knowledge = copied(text, turn.knowledge)
+    features = {
+        "mean log-probability": fmean(written.log_probabilities or [0.0]),
+        "least likely token": min(written.log_probabilities, default=0.0) / 3,
+        "agreement with the other candidates": 5
+        * fmean([f1(text, r.text) for r in rivals if r is not written] or [0]),
+        "length": min(len(text.split()), 40) / 10,
+        "keeps a fact": float(facts >= 2),
+        "facts kept": math.log1p(facts),
+        "facts from the best sentence": math.log1p(facts_kept(text, Turn(turn.context, turn.knowledge[:1]))),
+        "states the fact's number": float(states_its_number(text, turn)),
+        "share copied": from_knowledge,
+        "mostly copied": max(from_knowledge - 0.6, 0) / 0.4,
+        "knowledge words joined anew": min(splices(text, turn.knowledge), 4),
+        "new words in plain segments": min(len(vocabulary(written.pieces(PLAIN)) - heard), 6) / 2,
+        "new words in context segments": min(len(vocabulary(written.pieces(CONTEXT)) - heard), 6) / 2,
+        "unsupported numbers and names": min(len(unsupported(text, sources)), 3),
+        "added negation": float(
+            negations(" ".join(written.pieces(PLAIN))) > negations(" ".join(turn.knowledge))
+        ),
+        "repeated words": min(repeats(text, turn.knowledge), 4),
+        "echoes the conversation": copied(text, turn.context),
+        "unfinished sentence": float(is_unfinished(text)),
+    }
+    if style_confidence is not None:
+        features["style confidence"] = style_confidence
+        features["style beyond doubt"] = min(-math.log10(1.0001 - style_confidence), 3.5) / 2
+    asked = "plain" if style_confidence is None else "styled"
+    return {f"{name} ({asked})": float(value) for name, value in features.items() if value}
+
+
+def negations(text: str) -> int:
+    return sum(word in ("not", "no", "never", "t", "cannot") for word in words(text))
