@@ -1,0 +1,30 @@
+"""What surrounds every page: the style sheet, presenter mode, and a one-line reason for a user's mistake."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from app import escape, model, permissions
+from pipeline.errors import SegueError
+
+ICON = str(Path(__file__).with_name("icon.svg"))
+STYLE_SHEET = Path(__file__).with_name("style.css")
+
+
+def presenting() -> bool:
+    """Presenter mode has large type, and a page should leave out its detail."""
+    return bool(st.session_state.get("presenter"))
+
+
+def run(page: StreamlitPage) -> None:
+    permissions.recognise_host()
+    st.logo(ICON)
+    st.html(STYLE_SHEET)
+    st.html(f"<style>html {{ font-size: {21 if presenting() else 16}px !important; }}</style>")
+    st.toggle("Presenter", key="presenter", help="Large type, and no detail")
+    model.start()
+    try:
+        page.run()
+    except SegueError as error:
+        st.error(escape.sentence(error))
