@@ -1,13 +1,14 @@
 """The Python API. The page and the command go through it too."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, overload
 
 from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
+from pipeline.inspection import segmenting
+from pipeline.inspection.results import Segmented
 from pipeline.maxent import Ranker
-from pipeline.paths import SHIPPED
-from pipeline.ranking.writing import write
+from pipeline.ranking.writing import shipped_ranker, write
 from pipeline.replies import DEFAULT_STYLES, Controls, Reply, Request
 from pipeline.turns import PLAIN, Turn
 
@@ -17,8 +18,9 @@ Texts = str | Sequence[str]
 class Segue:
     """Writes and reads replies. Models load on first use, and one instance can serve many threads."""
 
-    def __init__(self) -> None:
-        self._models = Models()
+    def __init__(self, *, fast: bool = True) -> None:
+        """With `fast=False` the models run in float32, as in training, and not in int8."""
+        self._models = Models(fast)
 
     def styles(self) -> list[str]:
         return [PLAIN, *checkpoints.available("style")]
@@ -56,9 +58,27 @@ class Segue:
         """Drafts as they grow, and last what `answer` returns. Stop iterating, and the work stops."""
         return write(self._models, self._ranker, request)
 
+    @overload
+    def segment(
+        self, responses: str, knowledge: Texts = "", context: Texts = "", *, explain: bool = False
+    ) -> Segmented: ...
+
+    @overload
+    def segment(
+        self, responses: Iterable[Turn | Segmented], *, explain: bool = False
+    ) -> Iterator[Segmented]: ...
+
+    def segment(
+        self, responses: Any, knowledge: Texts = "", context: Texts = "", *, explain: bool = False
+    ) -> Segmented | Iterator[Segmented]:
+        """The segments of one response, or of many turns as they come. `explain` fills in `explanation`."""
+        if isinstance(responses, str):
+            return next(self.segment([Turn(_texts(context), _texts(knowledge), responses)], explain=explain))
+        return segmenting.segment(self._models, self._ranker, responses, explain)
+
     @property
     def _ranker(self) -> Ranker:
-        return self._models.once("ranker", lambda: Ranker.load(SHIPPED / "ranker" / "weights.json"))
+        return shipped_ranker(self._models)
 
 
 def _texts(texts: Texts) -> tuple[str, ...]:

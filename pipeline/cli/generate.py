@@ -29,6 +29,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--regenerate", metavar="N:MODULE", help="then write again from segment N (from 1) with that module"
     )
+    parser.add_argument("--float", action="store_true", help="run in float32, not on the int8 fast path")
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each turn")
     parser.set_defaults(run=run)
 
@@ -73,7 +74,7 @@ def run(arguments: argparse.Namespace) -> None:
             require_english(turn)
         except SegueError as error:
             raise SegueError(f"turn {turn.id}: {error}" if arguments.file else str(error)) from error
-    segue = Segue()
+    segue = Segue(fast=not arguments.float)
     for turn, request in zip(tqdm(turns, disable=len(turns) < 2 or None), requests, strict=True):
         (reply,) = segue.answer(request)
         record = {"id": turn.id}

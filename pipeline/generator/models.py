@@ -5,8 +5,9 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 from pipeline.generator import checkpoints, hub
-from pipeline.generator.bart import Bart, load_bart
+from pipeline.generator.bart import Bart, load_bart, replace_linears
 from pipeline.generator.classifier import Classifier
+from pipeline.generator.int8 import Int8Linear
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
 from pipeline.replies import DEFAULT_STRUCTURE
@@ -15,7 +16,8 @@ Loaded = TypeVar("Loaded")
 
 
 class Models:
-    def __init__(self) -> None:
+    def __init__(self, fast: bool = True) -> None:
+        self.fast = fast
         self._loading = threading.RLock()
         self._loaded: dict[Hashable, tuple[Hashable, Any]] = {}
 
@@ -54,7 +56,14 @@ class Models:
 
         def load() -> tuple[Bart, Structure]:
             checkpoint.load_into(loaded := Structure(self.bart.shape))
-            return loaded.applied_to(self.bart), loaded
+            if not self.fast:
+                return loaded.applied_to(self.bart), loaded
+
+            def int8(name: str, layer: Any) -> Int8Linear:
+                change = loaded.delta(name).up @ loaded.delta(name).down if name.startswith("decoder.") else 0
+                return Int8Linear(layer.weight + change, layer.bias)
+
+            return replace_linears(self.bart, int8), loaded
 
         chosen = {name: self.style(name) for name in styles}
         return Generator(*self.once(("structure", structure), load, checkpoint.version()), chosen)
