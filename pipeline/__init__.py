@@ -6,13 +6,14 @@ The names in `__all__` are the public API. Every submodule is internal, and may 
 from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import SegueError
+from pipeline.inspection.results import Segmented
 from pipeline.replies import Controls, Reply, Request
 from pipeline.turns import Segment, Turn, read_turns
 
 if TYPE_CHECKING:
     from pipeline.api import Segue
 
-__all__ = ["Controls", "Reply", "Request", "Segment", "Segue", "SegueError", "Turn", "read_turns"]
+__all__ = ["Controls", "Reply", "Request", "Segment", "Segmented", "Segue", "SegueError", "Turn", "read_turns"]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 from pipeline.errors import SegueError
 from pipeline.inspection.results import Segmented
 from pipeline.turns import BadRow, Segment, Table, Turn
+from pipeline.turns.files import checked
 from pipeline.turns.writing import json_lines, spreadsheet_csv, unguarded
 
 VERSION = 1
@@ -92,10 +93,8 @@ def _result(cells: Mapping[str, Any]) -> Segmented:
     context, knowledge = tuple(cells["context"]), tuple(cells["knowledge"])
     if not all(isinstance(text, str) for text in (*context, *knowledge, cells["response"])):
         raise TypeError
-    if not cells["response"].strip():
-        raise SegueError("the response is empty")
     extra = {name.removeprefix(_RENAMED): cell for name, cell in cells.items() if name not in _OWN}
-    turn = Turn(context, knowledge, cells["response"], str(cells["id"]), extra)
+    turn = checked(Turn(context, knowledge, cells["response"], str(cells["id"]), extra))
     segments, by_ranker = (
         tuple(Segment(int(s["start"]), int(s["end"]), str(s["module"])) for s in cells[name])
         for name in ("segments", "ranker_segments")

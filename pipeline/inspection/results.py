@@ -1,24 +1,28 @@
 """A segmented response, and correcting it by hand."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import SegueError
 from pipeline.measures import Shares, shares
 from pipeline.turns import Segment, Turn
 
+if TYPE_CHECKING:  # results are read and exported without torch
+    from pipeline.ranking.reading import Reading
+
 
 @dataclass(frozen=True)
 class Segmented:
-    """A turn's response, divided into segments. Corrections return a new one and keep the ranker's reading."""
+    """A response divided into segments. A correction returns a new one, and keeps the ranker's reading."""
 
     turn: Turn
     segments: tuple[Segment, ...]
     ranker_segments: tuple[Segment, ...]
     probability: float  # of the ranker's reading
+    explanation: "Explanation | None" = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for segments in (self.segments, self.ranker_segments):
@@ -71,3 +75,16 @@ class Segmented:
         else:
             segments[index : index + 1] = [replace(here, end=offset), replace(here, start=offset)]
         return self.with_segments(segments)
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """How one response was read. A source is the ranker, the probe, the posterior or the prior."""
+
+    words: tuple[str, ...]
+    module_names: tuple[str, ...]
+    boundaries: Mapping[str, Sequence[float]]  # by source: the probability of a boundary after each word
+    modules: Mapping[str, Sequence[Sequence[float]]]  # by source: [words, modules]
+    readings: tuple["Reading", ...]  # the ranker's, from the likeliest down
+    posterior: tuple[Segment, ...]  # its likeliest reading, which takes no account of the knowledge
+    weak_labels: tuple[Segment, ...]  # the labelling rule, applied between clause breaks

@@ -91,6 +91,9 @@ class Estimate:
     count: int
     interval: tuple[float, float] | None = None
 
+    def __str__(self) -> str:
+        return f"{self.value:.2f}" + (" [{:.2f}, {:.2f}]".format(*self.interval) if self.interval else "")
+
     @property
     def excludes_zero(self) -> bool:
         return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)

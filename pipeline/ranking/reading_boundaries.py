@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise
 
-from pipeline.ranking.shared import ends_sentence
+from pipeline.words import ends_sentence
 
 PASSAGE_WORDS = 60  # a longer response is ranked in passages: a few dozen candidates cannot cover it
 BLENDED = 12  # candidates from all the sources together
 PER_SOURCE = 2
-_BLEND = {"probe": 0.8, "posterior": 0.15, "prior": 0.05}
+PROBE, POSTERIOR, PRIOR, CLAUSES = "probe", "posterior", "prior", "clause breaks"
+_PROBE_SHARE = 0.85  # of the blend; the rest is the posterior's
+_LOOSE_MARK = re.compile(r"[.,!?;:]+")
 _OPENS_CLAUSE = {"but", "because", "although", "whereas", "unless"}
 _OPENS_CLAUSE_AFTER_COMMA = {
     *("and", "or", "so", "yet", "which", "who", "where", "while", "though", "since"),
@@ -34,9 +36,14 @@ def clause_breaks(text: str) -> list[float]:
         opener = re.split(r"\W", following.lower())[0]
         clause = word.endswith(";") or opener in _OPENS_CLAUSE
         clause = clause or (word.endswith(",") and opener in _OPENS_CLAUSE_AFTER_COMMA)
-        breaks.append(float(ends_sentence(word) or (clause and since > 1)))
+        breaks.append(float((ends_sentence(word) or (clause and since > 1)) and not is_loose_mark(following)))
         since = 0 if breaks[-1] else since
     return breaks
+
+
+def is_loose_mark(word: str) -> bool:
+    """As in "i like it .", which many chatbots write. It belongs to the word before it."""
+    return bool(_LOOSE_MARK.fullmatch(word))
 
 
 def log_odds(probability: float) -> float:
@@ -44,11 +51,20 @@ def log_odds(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
+_NEVER = log_odds(0) + 1e-9
+
+
+def blended_odds(sources: Mapping[str, Sequence[float]]) -> list[float]:
+    pairs = zip(sources[PROBE], sources[POSTERIOR], strict=True)
+    return [_PROBE_SHARE * log_odds(a) + (1 - _PROBE_SHARE) * log_odds(b) for a, b in pairs]
+
+
 def candidate_cuts(sources: Mapping[str, Sequence[float]]) -> list[list[Cuts]]:
     """For each passage, the segmentations that the sources propose, the likeliest first."""
-    odds = {name: [log_odds(p) for p in sources[name]] for name in sources}
-    blend = [sum(w * odds[name][gap] for name, w in _BLEND.items()) for gap in range(len(odds["probe"]))]
-    proposals = [(blend, BLENDED), *((odds[name], PER_SOURCE) for name in _BLEND), (odds["clause breaks"], 1)]
+    blend = blended_odds(sources)
+    proposals = [(blend, BLENDED)]
+    for name, values in sources.items():
+        proposals.append(([log_odds(p) for p in values], 1 if name == CLAUSES else PER_SOURCE))
     passages = []
     for first, end in _passages(blend):
         found = [
@@ -71,9 +87,12 @@ def _passages(odds: Sequence[float]) -> Iterator[tuple[int, int]]:
 
 
 def likeliest_sets(odds: Sequence[float]) -> Iterator[list[int]]:
-    """Every set of gaps, from the likeliest down, if each is a boundary independently with these log-odds."""
+    """Sets of gaps from the likeliest down, if each is a boundary independently with these log-odds.
+
+    A gap whose probability is 0 is in none of them.
+    """
     best = {gap for gap, value in enumerate(odds) if value > 0}
-    order = sorted(range(len(odds)), key=lambda gap: abs(odds[gap]))
+    order = sorted((gap for gap, value in enumerate(odds) if value > _NEVER), key=lambda gap: abs(odds[gap]))
     heap: list[tuple[float, tuple[int, ...]]] = [(0.0, ())]  # a cost, and the ranks of the decisions reversed
     while heap:
         _, ranks = heapq.heappop(heap)

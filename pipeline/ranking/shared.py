@@ -4,7 +4,6 @@ They need no model, and they add up over segments. Every style is "styled", so t
 of their own.
 """
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +11,7 @@ from functools import lru_cache
 
 from pipeline.measures import KNOWLEDGE_RELATED
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
-from pipeline.words import content_words, similarity, vocabulary, words
+from pipeline.words import content_words, ends_sentence, similarity, vocabulary, words
 
 _LENGTH_LIMITS = (2, 4, 8, 15, 25)
 _LENGTHS = ("1 word", "2 to 3 words", "4 to 7 words", "8 to 14 words", "15 to 24 words", "25 words or more")
@@ -26,8 +25,6 @@ _OPENERS = {
     "a pronoun": "i you he she it we they there",
 }
 _OPENER_OF = {word: name for name, members in _OPENERS.items() for word in members.split()}
-_CLOSERS = "\"'”’)]"
-_ABBREVIATION = re.compile(r"\W*(?:(?:[A-Za-z]\.)+|(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|vs)\.)")
 
 
 def shared_features(text: str, segments: Sequence[Segment], turn: Turn) -> dict[str, float]:
@@ -52,10 +49,6 @@ def summed(parts: Iterable[Mapping[str, float]]) -> dict[str, float]:
 
 def kind(module: str) -> str:
     return module if module in (CONTEXT, PLAIN) else "styled"
-
-
-def ends_sentence(word: str) -> bool:
-    return word.rstrip(_CLOSERS).endswith((".", "!", "?")) and not _ABBREVIATION.fullmatch(word)
 
 
 def segment_features(text: str, segment: Segment, known: frozenset[str]) -> dict[str, float]:

@@ -12,6 +12,8 @@ from pipeline.turns.columns import listing, map_columns
 from pipeline.turns.tables import MAX_BYTES, BadRow, Table, read_table
 from pipeline.turns.types import Turn
 
+LONGEST_RESPONSE = 100_000  # characters
+
 
 @dataclass(frozen=True)
 class TurnFile:
@@ -57,12 +59,19 @@ def turns_of(
             continue
         try:
             turn = _turn(row.cells, mapped, position)
-            if need_response and not turn.response.strip():
-                raise SegueError("the response is empty")
-            turns.append(turn)
+            turns.append(checked(turn) if need_response else turn)
         except SegueError as error:
             bad_rows.append(BadRow(row.number, str(error)))
     return TurnFile(tuple(turns), tuple(bad_rows), mapped)
+
+
+def checked(turn: Turn) -> Turn:
+    """The turn, if it has a response that can be segmented."""
+    if not turn.response.strip():
+        raise SegueError("the response is empty")
+    if (length := len(turn.response)) > LONGEST_RESPONSE:
+        raise SegueError(f"the response has {length:,} characters, and the limit is {LONGEST_RESPONSE:,}")
+    return turn
 
 
 def _turn(cells: Mapping[str, Any], columns: Mapping[str, str], position: int) -> Turn:

@@ -14,7 +14,7 @@ from pipeline.turns import read_table
 FORMATS = [(to_csv, "a.csv"), (to_json_lines, "a.jsonl")]
 texts = st.text(" \t\r\n'\"=+-@,;[]aé🎉1\0\u2028", max_size=6)
 cells = st.none() | st.booleans() | st.integers() | st.floats(-9, 9) | texts | st.lists(texts, max_size=2)
-names = texts.map(str.strip) | st.sampled_from(["id", "response", "segments", "original.id", "json_columns", "text"])
+names = texts.map(str.strip) | st.sampled_from(["id", "segments", "original.id", "json_columns", "text"])
 
 
 def load(data, name, *responses):

@@ -117,7 +117,8 @@ def test_bad_rows_are_numbered_as_in_the_spreadsheet_and_the_others_go_on():
 
 
 def test_bad_json_lines_are_numbered_as_in_the_editor():
-    data = b'{"response": "a"}\n\n{"response": \n7\n{"response": ["a"]}\n{"response": "\\ud83d"}\n{"response": "b"}'
+    data = b'{"response": "a"}\n\n{"response": \n7\n{"response": ["a"]}\n'
+    data += b'{"response": "\\ud83d"}\n{"response": "b"}'
     found = read(data, "a.jsonl")
     assert [turn.response for turn in found.turns] == ["a", "b"]
     assert [row.number for row in found.bad_rows] == [3, 4, 5, 6]

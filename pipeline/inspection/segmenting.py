@@ -1,0 +1,57 @@
+"""Segmenting turns, and laying out how one of them was read."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from pipeline.generator.models import Models
+from pipeline.inspection.results import Explanation, Segmented
+from pipeline.maxent import Ranker
+from pipeline.ranking.reading import Ranked, best_readings, marginals, rank
+from pipeline.ranking.reading_boundaries import CLAUSES, PRIOR
+from pipeline.ranking.reading_candidates import Evidence
+from pipeline.ranking.reading_evidence import Witnesses
+from pipeline.turns import Turn
+from pipeline.turns.files import checked
+
+BATCH = 16
+ALTERNATIVES = 6
+RANKER = "ranker"
+
+
+def segment(
+    models: Models, ranker: Ranker, items: Iterable[Turn | Segmented], explain: bool = False
+) -> Iterator[Segmented]:
+    """A result for each turn, in order and as they come. Results loaded from an export pass unchanged."""
+    witnesses, items = Witnesses(models), iter(items)
+    while batch := list(islice(items, BATCH)):
+        turns = [checked(item) for item in batch if isinstance(item, Turn)]
+        found = iter(witnesses.evidence(turns) if turns else ())
+        for item in batch:
+            if isinstance(item, Turn):
+                evidence = next(found)
+                ranked = rank(ranker, evidence)
+                (best,) = best_readings(ranked)
+                explanation = _explanation(witnesses, evidence, ranked) if explain else None
+                item = Segmented(item, best.segments, best.segments, best.probability, explanation)
+            yield item
+
+
+def _explanation(witnesses: Witnesses, evidence: Evidence, ranked: Ranked) -> Explanation:
+    turn = evidence.turn
+    by_ranker, modules_by_ranker = marginals(ranked, evidence.offsets, evidence.module_names)
+    boundaries = {RANKER: by_ranker.tolist(), **evidence.boundaries}
+    modules = {RANKER: modules_by_ranker.tolist(), **evidence.modules}
+    if PRIOR not in modules:
+        prior = witnesses.prior(turn)
+        boundaries[PRIOR], modules[PRIOR] = prior.boundaries, prior.modules
+
+    (weak,) = witnesses.weak_labels([turn], [evidence.likely_starts(CLAUSES)])
+    return Explanation(
+        words=tuple(turn.response.split()),
+        module_names=tuple(evidence.module_names),
+        boundaries={source: values for source, values in boundaries.items() if source != CLAUSES},
+        modules=modules,
+        readings=tuple(best_readings(ranked, ALTERNATIVES)),
+        posterior=evidence.posterior_reading(),
+        weak_labels=weak,
+    )
