@@ -6,10 +6,11 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from app import escape, model, permissions
+from pipeline.display import segments
 from pipeline.errors import SegueError
 
 ICON = str(Path(__file__).with_name("icon.svg"))
-STYLE_SHEET = Path(__file__).with_name("style.css")
+STYLE_SHEET = segments.STYLE_SHEET + Path(__file__).with_name("style.css").read_text(encoding="utf-8")
 
 
 def presenting() -> bool:
@@ -20,7 +21,7 @@ def presenting() -> bool:
 def run(page: StreamlitPage) -> None:
     permissions.recognise_host()
     st.logo(ICON)
-    st.html(STYLE_SHEET)
+    st.html(f"<style>{STYLE_SHEET}</style>")
     st.html(f"<style>html {{ font-size: {21 if presenting() else 16}px !important; }}</style>")
     st.toggle("Presenter", key="presenter", help="Large type, and no detail")
     model.start()

@@ -1,12 +1,12 @@
 """A comparison or an inspection as one HTML file that opens without a network."""
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 import streamlit as st
 from plotly.graph_objects import Figure
 
 from app import escape
+from app.frame import STYLE_SHEET
 
 Part = str | Figure  # HTML in which users' text is already escaped, or a figure
 _PAGE = """
@@ -31,11 +31,10 @@ def document(title: str, parts: Iterable[Part]) -> str:
             has_script = True
         else:
             body.append(part)
-    sheet = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
     return (
         '<!doctype html><html lang="en"><head><meta charset="utf-8"><link rel="icon" href="data:,">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>{escape.html(title)}</title><style>{_PAGE}{sheet}</style></head>"
+        f"<title>{escape.html(title)}</title><style>{_PAGE}{STYLE_SHEET}</style></head>"
         f"<body><h1>{escape.html(title)}</h1>{''.join(body)}</body></html>"
     )
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from pipeline.display.segments import notebook_html
 from pipeline.errors import SegueError
 from pipeline.measures import Shares
 from pipeline.turns import PLAIN, Segment, Turn
@@ -117,6 +118,9 @@ class Reply:
     tokens: tuple[Token, ...] = ()
     unsupported: tuple[tuple[int, int], ...] = ()  # numbers and names in neither knowledge nor conversation
     candidates: tuple[Candidate, ...] = ()  # best first, so this reply leads; empty unless it was ranked
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.text, self.segments, self.unsupported)
 
     def rewriting(self, segment: int, module: str) -> Request:
         """The request that keeps the segments before number `segment` (from 0), and goes on with `module`."""
