@@ -34,6 +34,11 @@ def _reporting(stage: str, progress: Progress) -> type[tqdm]:
         def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
             super().__init__(total=total, initial=initial, file=io.StringIO())
 
+        def update_transfer(self, *_: Any, **__: Any) -> None:
+            """A class that takes the network's byte count gets one bar for a file, and not two."""
+
+        set_transfer_postfix_str = update_transfer
+
         def display(self, *_: Any, **__: Any) -> None:
             if self.total:
                 progress(stage, int(self.n / 1e6), max(int(self.total / 1e6), 1))

@@ -47,10 +47,12 @@ def start_server(tmp_path_factory):
         with socket.create_server(("localhost", 0)) as probe:
             port = probe.getsockname()[1]
         server = Server(f"http://localhost:{port}", folder / "home", folder / "log.txt")
-        command = [sys.executable, "-m", "pipeline", "app", "--no-browser", "--port", str(port), *flags]
+        installed = os.environ.get("SEGUE_COMMAND")  # another `segue` to try, such as a wheel's
+        segue, cwd = ([installed], folder) if installed else ([sys.executable, "-m", "pipeline"], ROOT)
+        command = [*segue, "app", "--no-browser", "--port", str(port), *flags]
         environment = os.environ | {"SEGUE_HOME": str(server.home)} | environment
         with server.log.open("w") as log:
-            process = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=log, stderr=log)
+            process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=log, stderr=log)
         try:
             while not _listening(port):
                 assert process.poll() is None, server.log.read_text()
