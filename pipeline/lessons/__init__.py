@@ -1,0 +1,1 @@
+"""What the Learn page's lessons compute. Each runs the model once, and its sliders need only the result."""

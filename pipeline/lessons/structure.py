@@ -1,0 +1,72 @@
+"""Lesson 4: how each structure lays out its replies, and replies that game F1."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from pipeline.generator.decoding import decode
+from pipeline.generator.models import Models
+from pipeline.lessons.examples import STRUCTURES
+from pipeline.measures import Shares, copied, f1, shares
+from pipeline.ranking.writing import Attempt
+from pipeline.replies import Controls, Request
+from pipeline.turns import PLAIN, Segment, Turn
+
+
+@dataclass(frozen=True)
+class Sample:
+    text: str
+    segments: tuple[Segment, ...]
+    shares: Shares
+
+
+@dataclass(frozen=True)
+class Scored:
+    label: str
+    text: str
+    f1: float
+    copied: float
+
+
+def samples(models: Models, turn: Turn) -> dict[str, tuple[Sample, ...]]:
+    return {structure: _samples(models, turn, structure) for structure in STRUCTURES}
+
+
+def _samples(models: Models, turn: Turn, structure: str) -> tuple[Sample, ...]:
+    """All the candidates for one reply, unranked, so that they show the structure and not the ranker."""
+    attempt = Attempt.at(models, Request(turn, (PLAIN,), Controls(structure=structure)))
+    for _ in decode(attempt.generator, attempt.all_writers):
+        pass
+    written = [(writer.text(), writer.segments()) for writer in attempt.all_writers]
+    return tuple(Sample(text, segments, shares(text, segments, turn.knowledge)) for text, segments in written)
+
+
+def mean_shares(group: Sequence[Sample]) -> tuple[float, float]:
+    """pklg and lklg, by similarity."""
+    return fmean(s.shares.pklg or 0.0 for s in group), fmean(s.shares.lklg or 0.0 for s in group)
+
+
+def scored(label: str, text: str, turn: Turn) -> Scored:
+    return Scored(label, text, f1(text, turn.response), copied(text, turn.knowledge))
+
+
+def mean_scored(label: str, group: Sequence[Sample], turn: Turn) -> Scored:
+    each = [scored(label, sample.text, turn) for sample in group]
+    means = fmean(one.f1 for one in each), fmean(one.copied for one in each)
+    return Scored(label, f"The mean of its {len(group)} replies", *means)
+
+
+def floors(turn: Turn, dropped: int) -> list[Scored]:
+    """Replies that need no model. One leaves out every `dropped`-th word of the knowledge."""
+    fact = " ".join(turn.knowledge)
+    thinned = " ".join(word for number, word in enumerate(fact.split(), 1) if number % dropped)
+    return [
+        scored("The fact, repeated", fact, turn),
+        scored(f"The fact, less one word in {dropped}", thinned, turn),
+        scored("Common words", "Yes, I think it is good, and you know that they have it.", turn),
+    ]
+
+
+def in_alphabetical_order(turn: Turn) -> Scored:
+    text = " ".join(sorted(turn.response.split(), key=str.lower))
+    return scored("The reference, in alphabetical order", text, turn)
