@@ -1,0 +1,210 @@
+"""Many visitors, one copy of the weights: a bounded queue in front of the generator, and a bounded cache.
+
+    service = Service()  # returns at once; service.warm_up() loads the models in the background
+    for update in service.stream(request):  # raises Busy, or the request's own SegueError
+        show(update.place, update.replies)  # leave the loop, and the work stops
+
+Requests are answered one at a time, in order. One already fills the cores, and nothing that a reply is
+computed from is shared with another. Importing this loads no model library.
+"""
+
+import atexit
+import logging
+import threading
+import time
+import weakref
+from collections.abc import Callable, Generator, Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
+
+from pipeline.errors import SegueError
+from pipeline.replies import Reply, Request
+from pipeline.turns import Turn
+
+if TYPE_CHECKING:
+    from pipeline.api import Segue
+
+CAPACITY = 64  # requests waiting or being answered: two classes
+CACHE_SIZE = 200  # answers; a long input counts once more for each `CACHE_UNIT` characters
+CACHE_UNIT = 20_000
+DRAFT_INTERVAL = 0.08  # seconds; drawing drafts faster than this would only slow the writing
+HEARTBEAT = 1.0  # seconds; a caller hears at least this often, so that it can notice that its visitor left
+WARM_UP = Request(Turn(("Tell me about it.",), ("It is a bicycle. It weighs 9 kg.",)))
+
+
+class Busy(SegueError):
+    """The queue is full."""
+
+
+@dataclass(frozen=True)
+class Update:
+    place: int = 0  # how many requests are ahead of this one
+    replies: tuple[Reply, ...] = ()  # none while it waits, then drafts, and last the finished ones
+    finished: bool = False
+    cached: bool = False
+    loading: bool = False  # no reply has been written yet, so the models may still be loading
+
+
+@dataclass(eq=False)
+class _Ticket:
+    """A request in the queue. Visitors who ask for the same thing share one."""
+
+    request: Request
+    visitors: int = 0
+    replies: tuple[Reply, ...] = ()
+    finished: bool = False
+    error: str | None = None
+    changed: threading.Event = field(default_factory=threading.Event)
+
+    def announce(self) -> None:
+        changed, self.changed = self.changed, threading.Event()
+        changed.set()
+
+
+def _segue() -> "Segue":
+    from pipeline.api import Segue
+
+    return Segue()
+
+
+def _weights_version() -> Hashable:
+    """Changes whenever a style or a structure is taught, taught again or removed."""
+    from pipeline.generator.checkpoints import available
+
+    return tuple(c.version() for c in (*available("structure").values(), *available("style").values()))
+
+
+class Service:
+    def __init__(
+        self, load: Callable[[], "Segue"] = _segue, capacity: int = CAPACITY, cache_size: int = CACHE_SIZE
+    ) -> None:
+        self._load, self._capacity = load, capacity
+        self._segue: Segue | None = None
+        self._loading = threading.Lock()
+        self._lock = threading.RLock()  # the garbage collector may close a stream at any moment
+        self._queue: dict[Request, _Ticket] = {}  # in order of arrival
+        self._worker: threading.Thread | None = None
+        self._warm = False
+        self._cache: LRUCache[Request, tuple[Hashable, tuple[Reply, ...]]] = LRUCache(cache_size, _size)
+        _EVERY_SERVICE.add(self)
+
+    @property
+    def segue(self) -> "Segue":
+        """The one instance, for whatever else needs the models. The first use waits for torch's import."""
+        with self._loading:
+            if self._segue is None:
+                self._segue = self._load()
+            return self._segue
+
+    def warm_up(self, request: Request = WARM_UP) -> None:
+        """Answer a request in the background and keep the answer, so that the first visitor waits less."""
+        self._join(request)
+
+    def answer(self, request: Request) -> tuple[Reply, ...]:
+        return next(update for update in self.stream(request) if update.finished).replies
+
+    def stream(self, request: Request) -> Generator[Update, None, None]:
+        """The place in the queue as it changes, then the latest drafts, and last the finished replies."""
+        with self._lock:
+            version, replies = self._cache.get(request, (None, ()))
+        if replies and version == _weights_version():
+            yield Update(replies=replies, finished=True, cached=True)
+            return
+        ticket = self._join(request)
+        try:
+            while True:
+                with self._lock:
+                    if ticket.finished:
+                        break
+                    changed, place = ticket.changed, list(self._queue.values()).index(ticket)
+                    update = Update(place, ticket.replies, loading=not self._warm)
+                yield update
+                changed.wait(HEARTBEAT)
+        finally:
+            self._leave(ticket)
+        if ticket.error:
+            raise SegueError(ticket.error)
+        yield Update(replies=ticket.replies, finished=True)
+
+    def close(self) -> None:
+        """Turn away every request in the queue, and wait for the one being written to stop."""
+        with self._lock:
+            worker = self._worker
+            for ticket in list(self._queue.values()):
+                self._finish(ticket, "the server is shutting down")
+        if worker:
+            worker.join(10)
+
+    def _join(self, request: Request) -> _Ticket:
+        with self._lock:
+            if request not in self._queue and len(self._queue) >= self._capacity:
+                raise Busy(f"the server is busy with {len(self._queue)} requests: try again in a moment")
+            ticket = self._queue.setdefault(request, _Ticket(request))
+            ticket.visitors += 1
+            if self._worker is None:
+                self._worker = threading.Thread(target=self._work, name="segue-service", daemon=True)
+                self._worker.start()
+            return ticket
+
+    def _leave(self, ticket: _Ticket) -> None:
+        with self._lock:
+            ticket.visitors -= 1
+            if not ticket.visitors:
+                self._finish(ticket, "the request was abandoned")
+
+    def _finish(self, ticket: _Ticket, error: str | None = None) -> None:
+        with self._lock:
+            if not ticket.finished:
+                ticket.finished, ticket.error = True, error
+                for each in list(self._queue.values()):
+                    each.announce()
+                del self._queue[ticket.request]
+
+    def _work(self) -> None:
+        while True:
+            with self._lock:
+                if (ticket := next(iter(self._queue.values()), None)) is None:
+                    self._worker = None
+                    return
+            try:
+                self._write(ticket)
+            except SegueError as error:
+                self._finish(ticket, str(error))
+            except Exception as error:  # one request's failure must not stop the queue
+                logging.getLogger(__name__).exception("A request failed")
+                self._finish(
+                    ticket, f"an unexpected {type(error).__name__}; the server's console has details"
+                )
+
+    def _write(self, ticket: _Ticket) -> None:
+        segue, version, shown = self.segue, _weights_version(), 0.0
+        for replies in segue.stream(ticket.request):
+            self._warm = True
+            with self._lock:
+                if not replies[0].draft:
+                    ticket.replies = replies
+                    if _size((version, replies)) <= self._cache.maxsize:
+                        self._cache[ticket.request] = version, replies
+                    self._finish(ticket)
+                if ticket.finished:
+                    return
+                if time.monotonic() - shown >= DRAFT_INTERVAL:
+                    ticket.replies, shown = replies, time.monotonic()
+                    ticket.announce()
+
+
+def _size(kept: tuple[Hashable, tuple[Reply, ...]]) -> int:
+    turn = kept[1][0].request.turn
+    return 1 + sum(map(len, turn.knowledge + turn.context)) // CACHE_UNIT
+
+
+_EVERY_SERVICE: weakref.WeakSet[Service] = weakref.WeakSet()
+
+
+@atexit.register
+def _close_every_service() -> None:
+    """A thread still inside the model when the interpreter ends would abort the process."""
+    for service in list(_EVERY_SERVICE):
+        service.close()
