@@ -7,9 +7,12 @@ from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.inspection import segmenting
 from pipeline.inspection.results import Segmented
-from pipeline.maxent import Ranker
-from pipeline.ranking.writing import shipped_ranker, write
-from pipeline.replies import DEFAULT_STYLES, Controls, Reply, Request
+from pipeline.maxent import Contribution, Ranker
+from pipeline.ranking.writing import shipped_ranker, style_confidence, write
+from pipeline.replies import DEFAULT_STYLES, Candidate, Controls, Reply, Request
+from pipeline.teaching import archives, teacher
+from pipeline.teaching.assignments import Assignment, Kind
+from pipeline.teaching.reports import Report
 from pipeline.turns import PLAIN, Turn
 
 Texts = str | Sequence[str]
@@ -58,6 +61,14 @@ class Segue:
         """Drafts as they grow, and last what `answer` returns. Stop iterating, and the work stops."""
         return write(self._models, self._ranker, request)
 
+    def style_confidence(self, style: str, texts: Texts) -> list[float]:
+        """For each text, from 0 to 1, how sure the ranker's evidence is that it has the style."""
+        return style_confidence(self._models, style, _texts(texts))
+
+    def explain(self, winner: Candidate, rival: Candidate) -> list[Contribution]:
+        """The features that set two of a reply's candidates apart, largest first."""
+        return self._ranker.explain(winner.features, rival.features)
+
     @overload
     def segment(
         self, responses: str, knowledge: Texts = "", context: Texts = "", *, explain: bool = False
@@ -75,6 +86,22 @@ class Segue:
         if isinstance(responses, str):
             return next(self.segment([Turn(_texts(context), _texts(knowledge), responses)], explain=explain))
         return segmenting.segment(self._models, self._ranker, responses, explain)
+
+    def teach(self, kind: Kind, name: str, turns: Iterable[Turn], **options: Any) -> Report:
+        """Train and install a "structure" or a "style". docs/teach.md lists the `options`."""
+        return teacher.teach(Assignment(kind=kind, name=name, turns=tuple(turns), **options))
+
+    def export(self, kind: Kind, name: str) -> bytes:
+        """A structure or a style as a zip, for `load` on another computer."""
+        return archives.pack(checkpoints.find(kind, name))
+
+    def load(
+        self, data: bytes, *, name: str | None = None, replace: bool = False, keep_classifier: bool = False
+    ) -> str:
+        """Install what `export` gave, and return its name."""
+        archive = archives.unpack(data)
+        shape = self._models.bart.shape
+        return archives.load(archive, shape, name or archive.name, replace, keep_classifier).name
 
     @property
     def _ranker(self) -> Ranker:

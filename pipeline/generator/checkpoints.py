@@ -1,17 +1,22 @@
-"""Checkpoints: a folder with float16 safetensors of what differs from the base model, and a JSON card."""
+"""Checkpoints: a folder with float16 safetensors of what differs from the base model, and a JSON card.
+
+Listing them and reading their cards imports no model library.
+"""
 
 import json
+import os
 import re
+import secrets
 import shutil
 import tempfile
-from collections.abc import Mapping
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
-
-from safetensors import SafetensorError
-from safetensors.torch import load, save
-from torch import Tensor, nn
+from typing import TYPE_CHECKING, Any, Literal
 
 from pipeline import paths
 from pipeline.errors import SegueError
@@ -19,11 +24,18 @@ from pipeline.generator.hub import BART, HubModel
 from pipeline.replies import AUTO
 from pipeline.turns import CONTEXT, PLAIN
 
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
 FORMAT_VERSION = 1
 CARD, WEIGHTS = "card.json", "weights.safetensors"
 Kind = Literal["structure", "style", "judge"]
 _NAME = re.compile(r"[a-z][a-z0-9_-]{0,31}")
 _DEVICE_NAMES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # no folder may be called these on Windows
+_SET_ASIDE, _SCRATCH = ".replaced-", ".writing-"
+_ABANDONED = 3600  # seconds after which a scratch folder is taken for one that a killed process left
+_previewed: ContextVar[tuple["Checkpoint", ...]] = ContextVar("previewed", default=())
+_renaming = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,7 @@ class Checkpoint:
         try:
             card = json.loads((self.folder / CARD).read_bytes())
             version, kind = int(card["format_version"]), card["kind"]
-        except (OSError, ValueError, KeyError, TypeError) as error:
+        except (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             raise self._damaged(f"{CARD} cannot be read") from error
         if version > FORMAT_VERSION:
             raise SegueError(f"the {self.kind} '{self.name}' has format {version}: upgrade Segue to open it")
@@ -48,7 +60,10 @@ class Checkpoint:
             raise self._damaged(f"its card says that it is a {kind}")
         return card
 
-    def weights(self, base: HubModel = BART) -> dict[str, Tensor]:
+    def weights(self, base: HubModel = BART) -> dict[str, "Tensor"]:
+        from safetensors import SafetensorError
+        from safetensors.torch import load
+
         if (trained_on := self.card().get("base_model")) != base.name:
             raise SegueError(f"the {self.kind} '{self.name}' was trained on {trained_on}, not on {base.name}")
         try:
@@ -59,7 +74,7 @@ class Checkpoint:
             raise self._damaged("some of its weights are not numbers")
         return weights
 
-    def load_into(self, module: nn.Module) -> None:
+    def load_into(self, module: "nn.Module") -> None:
         try:
             module.load_state_dict(self.weights())
         except RuntimeError as error:
@@ -78,8 +93,26 @@ def user_root() -> Path:
 
 def available(kind: Kind) -> dict[str, Checkpoint]:
     """The shipped checkpoints, then the user's. A user's own wins, should a later release take its name."""
-    folders = [f for root in (paths.SHIPPED, user_root()) for f in sorted((root / f"{kind}s").glob("*"))]
-    return {f.name: Checkpoint(kind, f.name, f) for f in folders if f.is_dir() and _NAME.fullmatch(f.name)}
+    found: dict[str, Checkpoint] = {}
+    for root in (paths.SHIPPED, user_root()):
+        # One that was set aside sorts first, so it stands in only if a kill kept its successor away.
+        named = {
+            f.name.removeprefix(_SET_ASIDE): f for f in sorted((root / f"{kind}s").glob("*")) if f.is_dir()
+        }
+        found |= {
+            name: Checkpoint(kind, name, named[name]) for name in sorted(named) if _NAME.fullmatch(name)
+        }
+    return found | {previewed.name: previewed for previewed in _previewed.get() if previewed.kind == kind}
+
+
+@contextmanager
+def previewing(checkpoint: Checkpoint) -> Iterator[None]:
+    """In this thread alone, a checkpoint that is not installed can be chosen by its name."""
+    token = _previewed.set((*_previewed.get(), checkpoint))
+    try:
+        yield
+    finally:
+        _previewed.reset(token)
 
 
 def find(kind: Kind, name: str) -> Checkpoint:
@@ -103,11 +136,12 @@ def check_name(kind: Kind, name: str, replace: bool) -> None:
 
 
 def write(
-    root: Path, kind: Kind, name: str, weights: Mapping[str, Tensor], card: Mapping[str, Any],
+    root: Path, kind: Kind, name: str, weights: Mapping[str, "Tensor"], card: Mapping[str, Any],
     base: HubModel = BART,
 ) -> Checkpoint:  # fmt: skip
-    """Write the folder beside its place and then rename it, so that a half-written one is never seen."""
-    folder = root / f"{kind}s" / name
+    """Write a checkpoint under `root`, in place of any that has its name."""
+    from safetensors.torch import save
+
     header = {
         "format_version": FORMAT_VERSION,
         "kind": kind,
@@ -115,18 +149,72 @@ def write(
         "revision": base.revision,
     }
     halves = {key: (w.half() if w.is_floating_point() else w).detach().cpu() for key, w in weights.items()}
+    return _place(root, kind, name, save(halves), header | dict(card), replace=True)
+
+
+def install(checkpoint: Checkpoint, card: Mapping[str, Any], replace: bool) -> Checkpoint:
+    """Copy a checkpoint's weights to the user's own, with this card."""
+    check_name(checkpoint.kind, checkpoint.name, replace)
+    weights = (checkpoint.folder / WEIGHTS).read_bytes()
+    return _place(user_root(), checkpoint.kind, checkpoint.name, weights, card, replace)
+
+
+def taught(kind: Kind) -> dict[str, Checkpoint]:
+    """The user's own."""
+    return {name: c for name, c in available(kind).items() if c.folder.parent.parent == user_root()}
+
+
+def remove(kind: Kind, name: str) -> None:
+    """Delete one of the user's own. It is moved away first, so that a half-deleted one is never seen."""
+    if name not in taught(kind):
+        raise SegueError(f"there is no taught {kind} {name!r}")
+    parent = user_root() / f"{kind}s"
+    try:
+        with _renaming:
+            for folder in filter(Path.exists, (parent / (_SET_ASIDE + name), parent / name)):
+                shutil.rmtree(folder.rename(parent / (_SCRATCH + secrets.token_hex(8))))
+    except OSError as error:
+        raise SegueError(f"could not remove the {kind} '{name}': {error.strerror}") from error
+
+
+def _place(
+    root: Path, kind: Kind, name: str, weights: bytes, card: Mapping[str, Any], replace: bool
+) -> Checkpoint:
+    """Write the folder beside its place and then rename it: after any kill, the name is whole, old or new."""
+    folder = root / f"{kind}s" / name
+    aside = folder.with_name(_SET_ASIDE + name)
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder.parent) as scratch:
+        _sweep(folder.parent)
+        with tempfile.TemporaryDirectory(prefix=_SCRATCH, dir=folder.parent) as scratch:
             new = Path(scratch) / "new"
             new.mkdir()
-            (new / WEIGHTS).write_bytes(save(halves))
-            (new / CARD).write_text(json.dumps(header | dict(card), indent=2) + "\n")
-            if folder.exists():  # each file is swapped whole, so the name never stops opening
-                for file in (WEIGHTS, CARD):
-                    (new / file).replace(folder / file)
-            else:
-                shutil.move(new, folder)
+            _write_through(new / WEIGHTS, weights)
+            _write_through(new / CARD, (json.dumps(dict(card), indent=2) + "\n").encode())
+            with _renaming:
+                if replace and folder.exists():
+                    shutil.rmtree(aside, ignore_errors=True)
+                    folder.rename(aside)
+                new.rename(folder)  # fails if someone else has taken the name meanwhile
+                if aside.exists():
+                    aside.rename(Path(scratch) / "old")
     except OSError as error:
+        if not replace:
+            check_name(kind, name, replace)  # the better reason, where it is the cause
         raise SegueError(f"could not save the {kind} '{name}': {error.strerror}") from error
     return Checkpoint(kind, name, folder)
+
+
+def _write_through(path: Path, data: bytes) -> None:
+    """A full disk may show only when the data is flushed."""
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _sweep(parent: Path) -> None:
+    for scratch in parent.glob(_SCRATCH + "*"):
+        with suppress(OSError):
+            if time.time() - scratch.stat().st_mtime > _ABANDONED:
+                shutil.rmtree(scratch)

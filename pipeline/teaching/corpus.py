@@ -1,0 +1,55 @@
+"""Finding a style in a corpus with a classifier.
+
+The classifier is asked only about what a speaker added to the knowledge. It is sure of most bare facts too,
+and adapters trained on those learn topics.
+"""
+
+import random
+from collections.abc import Sequence
+
+from pipeline.errors import SegueError
+from pipeline.generator.classifier import Classifier
+from pipeline.generator.selection import sentences
+from pipeline.generator.weak_labels import STYLED
+from pipeline.teaching.assignments import FEWEST
+from pipeline.teaching.frames import Frame, frame_of
+from pipeline.training.examples import Progress, tidy
+from pipeline.turns import Turn
+from pipeline.words import unsupported, vocabulary, words
+
+MOST_READ = 2_000
+MOST_KEPT = 60
+LONGEST_REMARK = 12  # words
+_BATCH = 64
+
+
+def proposals(turns: Sequence[Turn], rng: random.Random) -> list[Frame]:
+    """The frame around each turn's fact, and each short remark, which could precede or follow any fact."""
+    frames: list[Frame] = []
+    for turn in turns:
+        known = vocabulary(turn.knowledge)
+        frames += filter(None, [frame_of(turn)])
+        for remark in map(tidy, sentences([turn.response])):
+            if not vocabulary([remark]) & known:
+                frames.append(Frame(remark + " ", ".") if rng.random() < 0.5 else Frame("", ". " + remark))
+    fitting = (f for f in frames if len(words(f.text)) <= LONGEST_REMARK and not unsupported(f.text, []))
+    return list({frame.text.lower(): frame for frame in fitting}.values())
+
+
+def found_frames(
+    turns: Sequence[Turn], classifier: Classifier, label: str, rng: random.Random, progress: Progress
+) -> list[Frame]:
+    """The frames of which the classifier is surest."""
+    frames = proposals(turns, rng)[:MOST_READ]
+    confidences: list[float] = []
+    for first in range(0, len(frames), _BATCH):
+        confidences += classifier.confidence([frame.text for frame in frames[first : first + _BATCH]], label)
+        progress("Classifying the corpus", len(confidences), len(frames))
+    ranked = sorted(zip(confidences, frames, strict=True), key=lambda pair: -pair[0])
+    found = [frame for confidence, frame in ranked if confidence > STYLED]
+    if len(found) < FEWEST["style"]:
+        raise SegueError(
+            f"the classifier finds '{label}' in {len(found)} of the corpus's {len(frames)} short remarks, "
+            f"and a style needs {FEWEST['style']}"
+        )
+    return found[:MOST_KEPT]

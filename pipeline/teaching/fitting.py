@@ -1,0 +1,112 @@
+"""Fitting a structure or a style to a user's examples."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from pipeline.generator import checkpoints
+from pipeline.generator.bart import load_bart
+from pipeline.generator.hub import BART
+from pipeline.generator.latents import openings
+from pipeline.generator.model import Generator, Structure, Style
+from pipeline.generator.tokens import PAD, Tokens
+from pipeline.teaching.assignments import Assignment
+from pipeline.teaching.frames import Frame, practice_facts, reframed
+from pipeline.training import loop
+from pipeline.training.attitudes import with_attitude
+from pipeline.training.examples import Example, Progress, spell
+from pipeline.training.sheets import plain_answer
+from pipeline.training.trainer import Settings, Trainer
+from pipeline.turns import CONTEXT, PLAIN
+
+BATCH = 6
+STRUCTURE_RATE, STRUCTURE_READINGS = 6e-4, 240  # readings: how many examples training sees, repeats included
+STYLE_RATE, STYLE_READINGS = 2e-3, 360
+REFRAMED = 0.5  # the share of a style's readings that are its frames around practice facts
+MOST_EPOCHS = 8
+RECOGNITION_STEPS = 60
+
+
+@dataclass(frozen=True)
+class Fitting:
+    assignment: Assignment
+    tokens: Tokens
+    progress: Progress
+    on_loss: Callable[[float], None]
+
+    def structure(self, examples: Sequence[Example]) -> tuple[Structure, Settings]:
+        """Section 4.3: fine-tune all of the parent."""
+        generator = self._generator()
+        epochs = min(max(STRUCTURE_READINGS / len(examples), 1), MOST_EPOCHS) * self.assignment.effort
+        return generator.structure, self._fit(
+            generator, generator.structure, examples, epochs, STRUCTURE_RATE
+        )
+
+    def style(self, examples: Sequence[Example], frames: Sequence[Frame]) -> tuple[Style, Settings]:
+        """New adapters under the frozen parent."""
+        name, rng = self.assignment.name, random.Random(self.assignment.seed)
+        readings = STYLE_READINGS * self.assignment.effort
+        own = max(readings * (1 - REFRAMED * bool(frames)), len(examples) * self.assignment.effort)
+        repeated = rng.sample(examples, len(examples)) * MOST_EPOCHS * 4
+        mixed = repeated[: round(own)]
+        mixed += reframed(frames, name, round(readings * (REFRAMED if examples else 1)), rng)
+        generator = self._generator(name)
+        settings = self._fit(generator, generator.styles[0], mixed, 1, STYLE_RATE)
+        self._recognise(generator, mixed, rng)
+        return generator.styles[0], settings
+
+    def _generator(self, *style: str) -> Generator:
+        """On a BART of its own, since training changes the precision of the one that it is given."""
+        torch.manual_seed(self.assignment.seed)
+        bart = load_bart(BART.folder())
+        checkpoints.find("structure", self.assignment.parent).load_into(structure := Structure(bart.shape))
+        return Generator(structure.applied_to(bart), structure, {name: Style(bart.shape) for name in style})
+
+    def _fit(
+        self, generator: Generator, part: Structure | Style, examples: Sequence[Example], epochs: float,
+        rate: float,
+    ) -> Settings:  # fmt: skip
+        settings = Settings(epochs, rate, BATCH, warm_up=1.0, elbo_share=0.0, seed=self.assignment.seed)
+        Trainer(generator, part, self.tokens, None, self.progress, self.on_loss).fit(examples, settings)
+        return settings
+
+    def _recognise(self, generator: Generator, styled: Sequence[Example], rng: random.Random) -> None:
+        """Train the style's posterior to tell it from other replies, since it ranks the candidates.
+
+        This needs no pass through BART, so the other replies cost next to nothing.
+        """
+        facts = practice_facts(120, rng)
+        others = [plain_answer(fact, rng) for fact in facts[:60]]
+        others += [with_attitude(fact, rng.choice(["positive", "negative"]), rng) for fact in facts[60:]]
+        for turn in dict.fromkeys(example.turn for example in styled[:120]):
+            others += [Example.joined(turn, [(text, PLAIN)]) for text in turn.knowledge[:1]]
+            others += [Example.joined(turn, [(text, CONTEXT)]) for text in turn.context[-1:]]
+        sides = [[spell(e, self.tokens, generator.module_names) for e in side] for side in (styled, others)]
+
+        def loss_at(step: int) -> Tensor:
+            rows = [spelt for side in sides for spelt in rng.choices(side, k=12)]
+
+            def padded(field: str, value: int) -> Tensor:
+                return pad_sequence([torch.tensor(getattr(r, field)) for r in rows], True, value).to(
+                    loop.device()
+                )
+
+            reply, is_styled = padded("reply", PAD), padded("modules", 0) == 2
+            _, logits = generator.posterior(reply, (reply != PAD).sum(1))
+            odds = logits[..., 2] - logits[..., :2].logsumexp(-1)
+            weights = (openings(padded("boundaries", 0)) + 0.1) * (reply != PAD)
+            return F.binary_cross_entropy_with_logits(
+                odds, is_styled.float(), weights, reduction="sum"
+            ) / len(rows)
+
+        posterior = generator.styles[0].posterior.train()
+        loop.optimise(
+            dict(posterior.named_parameters()), loss_at, RECOGNITION_STEPS, 5e-3, self.assignment.seed,
+            lambda step, _: self.progress("Learning to recognise the style", step, RECOGNITION_STEPS),
+        )  # fmt: skip
+        posterior.eval()

@@ -1,0 +1,97 @@
+"""Teaching, in a child process of low priority.
+
+Training seeds torch's global generator, switches its attention kernel and takes gigabytes. In a process of
+its own it disturbs nobody's replies, stops at once when cancelled, and gives its memory back.
+"""
+
+import json
+import os
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pipeline.errors import SegueError
+from pipeline.generator import checkpoints
+from pipeline.paths import ROOT
+from pipeline.teaching.assignments import Assignment
+from pipeline.teaching.reports import Report
+
+ASSIGNMENT = "assignment.json"
+HEARTBEAT = 0.5  # seconds
+NICENESS = 10
+
+
+def teach(
+    assignment: Assignment,
+    progress: Callable[[str, int, int], None] = lambda stage, done, total: None,
+    on_loss: Callable[[float], None] = lambda loss: None,
+) -> Report:
+    """Train, measure and install. `progress` is called twice a second; if it raises, nothing is kept."""
+    assignment = assignment.checked()
+    with tempfile.TemporaryDirectory(prefix="segue-teaching-") as scratch:
+        staging = Path(scratch)
+        try:
+            (staging / ASSIGNMENT).write_text(assignment.to_json())
+        except OSError as error:
+            raise SegueError(f"could not write to {staging.parent}: {error.strerror}") from error
+        stage = "Loading the model", 0, 0
+        with closing(_events(staging)) as events:
+            for event, *values in events:
+                if event == "error":
+                    raise SegueError(values[0])
+                if event == "loss":
+                    on_loss(values[0])
+                if event == "progress":
+                    stage = values[0], values[1], values[2]
+                progress(*stage)
+                if event == "report":
+                    return _install(assignment, staging, Report.from_json(values[0]))
+    raise SegueError("training stopped before its end, perhaps for lack of memory; nothing was saved")
+
+
+def _install(assignment: Assignment, staging: Path, report: Report) -> Report:
+    """The card gets the figures but none of the examples, since it travels with a download."""
+    kind, name = assignment.kind, assignment.name
+    staged = checkpoints.Checkpoint(kind, name, staging / f"{kind}s" / name)
+    scores = {who: asdict(figures) for who, figures in report.figures.items()}
+    checkpoints.install(staged, staged.card() | {"dev_scores": scores}, assignment.replace)
+    return report
+
+
+def _events(staging: Path) -> Generator[list[Any], None, None]:
+    """What the child prints, and a heartbeat while it is silent. Closing this kills the child."""
+    path = os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")]))
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", "pipeline.teaching.worker", str(staging)],
+        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, env=os.environ | {"PYTHONPATH": path},
+    ) as child:  # fmt: skip
+        lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        reader = threading.Thread(target=_forward, args=(child.stdout, lines), daemon=True)
+        reader.start()
+        try:
+            if sys.platform != "win32":
+                os.setpriority(os.PRIO_PROCESS, child.pid, min(os.nice(0) + NICENESS, 19))
+            while True:
+                try:
+                    line = lines.get(timeout=HEARTBEAT)
+                except queue.Empty:
+                    line = b'["heartbeat"]\n'
+                if not line.endswith(b"\n"):
+                    return
+                yield json.loads(line)
+        finally:
+            child.kill()
+            reader.join()
+
+
+def _forward(pipe: Iterable[bytes], lines: "queue.SimpleQueue[bytes]") -> None:
+    for line in pipe:
+        lines.put(line)
+    lines.put(b"")

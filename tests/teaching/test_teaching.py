@@ -1,0 +1,97 @@
+"""Real, short runs on the shipped weights."""
+
+import json
+import subprocess
+import tempfile
+
+import pytest
+
+from pipeline import Segue, SegueError, Turn
+from pipeline.cli import main
+from pipeline.generator import checkpoints, hub
+from pipeline.generator.models import Models
+from pipeline.teaching.assignments import Assignment
+from pipeline.teaching.labels import Labeller
+from pipeline.teaching.samples import sample_turns
+from pipeline.teaching.teacher import teach
+from pipeline.words import vocabulary
+
+FACT, QUESTION = "The Orla lamp costs $32 and uses 6 watts.", "How much is the lamp?"
+
+
+@pytest.fixture(scope="module")
+def segue():
+    return Segue()
+
+
+@pytest.fixture
+def children(monkeypatch, tmp_path):
+    """The processes that teaching starts. Its scratch folders go under tmp_path."""
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1])
+    return started
+
+
+def test_a_taught_style_speaks_travels_and_changes_no_other(segue, tmp_path, monkeypatch):
+    others, turns = ["plain", "positive", "negative"], sample_turns("pirate")[:12]
+    before = segue.compare(FACT, QUESTION, styles=others)
+    report = segue.teach("style", "pirate", turns, effort=0.4)
+    assert sum(report.losses[-3:]) < sum(report.losses[:3])
+    assert segue.compare(FACT, QUESTION, styles=others) == before
+    *beside, pirate = segue.compare(FACT, QUESTION, styles=[*others, "pirate"])
+    assert [reply.text for reply in beside] == [reply.text for reply in before]
+    its_words = vocabulary(t.response for t in turns) - vocabulary(t.knowledge[0] for t in turns)
+    assert vocabulary([pirate.text]) & its_words and "32" in pirate.text
+
+    alone = segue.generate(FACT, QUESTION, style="pirate").text
+    assert main(["teach", "export", "style", "pirate", str(tmp_path / "p.zip")]) == 0
+    monkeypatch.setenv("SEGUE_HOME", str(tmp_path / "elsewhere"))
+    assert "pirate" not in segue.styles()
+    assert main(["teach", "load", str(tmp_path / "p.zip"), "--name", "sailor"]) == 0
+    assert segue.generate(FACT, QUESTION, style="sailor").text == alone
+
+
+def test_a_structure_moves_towards_its_examples(capsys):
+    assert main(["teach", "structure", "terse", "--sample", "terse", "--effort", "0.4", "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)["figures"]
+    examples, before, after = (figures[who]["words"] for who in ("examples", "before", "after"))
+    assert abs(after - examples) < abs(before - examples) / 2
+    assert checkpoints.find("structure", "terse").card()["dev_scores"] == figures
+
+
+def test_a_classifier_finds_a_style_in_a_corpus_without_knowledge(segue):
+    remarks = [f"{start} {word}." for start in ("That is", "How") for word in WORDS.split()]
+    corpus = [Turn(response=remark) for remark in remarks]
+    report = segue.teach(
+        "style", "glum", corpus, classifier=hub.SENTIMENT.name, label="negative", effort=0.05
+    )
+    assert 10 <= report.trained_on <= 16 and list(report.figures) == ["before", "after"]
+    assert checkpoints.find("style", "glum").card()["classifier"]["label"] == "negative"
+
+
+WORDS = "awful dull terrible boring dreadful annoying bad horrible great lovely wonderful delightful"
+
+
+def test_cancelling_stops_the_child_and_keeps_nothing(children, tmp_path):
+    def cancel(stage, done, total):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        teach(Assignment(kind="style", name="pirate", turns=sample_turns("pirate")), cancel)
+    assert children[0].returncode and not list(tmp_path.iterdir())
+
+
+def test_a_killed_child_is_reported_and_nothing_is_kept(children, tmp_path):
+    assignment = Assignment(kind="style", name="pirate", turns=sample_turns("pirate"))
+    with pytest.raises(SegueError, match="nothing was saved"):
+        teach(assignment, lambda *stage: children[0].kill())
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_long_example_is_cut_to_whole_sentences_and_the_knowledge_that_it_uses():
+    article = " ".join([*(f"Room {n} has a window." for n in range(200)), FACT])
+    turn = Turn((QUESTION,), (article,), "The Orla lamp costs $32. " + "That is what I heard. " * 30)
+    trainable = Labeller(Models(), "general").trainable(turn)
+    assert trainable.knowledge == (FACT,)
+    assert trainable.response.endswith("heard.") and len(trainable.response.split()) < 64
