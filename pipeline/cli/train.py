@@ -7,7 +7,10 @@ from pathlib import Path
 from pipeline.cli import Commands
 from pipeline.cli._progress import Bars
 
-STAGES = ("general", "encyclopedic", "casual", "positive", "negative", "surprised", "selector")
+STAGES = (
+    "general", "encyclopedic", "casual", "positive", "negative", "surprised", "selector", "judge",
+    "surprise-judge",
+)  # fmt: skip
 
 
 def add_commands(commands: Commands) -> None:
@@ -20,19 +23,25 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from pipeline.evaluation.judges import train_sentiment_judge, train_surprise_judge
     from pipeline.paths import cache_dir
     from pipeline.training import recipes
     from pipeline.training.corpora import Corpora
     from pipeline.training.selector import train_selector
 
+    others = {
+        "selector": train_selector,
+        "judge": train_sentiment_judge,
+        "surprise-judge": train_surprise_judge,
+    }
     cache = cache_dir() / "training"
     cache.mkdir(parents=True, exist_ok=True)
     for stage in arguments.stages:
         command = f"segue train {stage} --data DATA --out checkpoints --seed {arguments.seed}"
         with Bars() as bars:
             corpora = Corpora(arguments.data, cache, arguments.seed, bars)
-            if stage == "selector":
-                scores = train_selector(corpora, arguments.out, command)
+            if stage in others:
+                scores = others[stage](corpora, arguments.out, command)
             else:
                 scores = recipes.train(stage, corpora, arguments.out, command).card()["dev_scores"]
         print(stage, json.dumps(scores), flush=True)

@@ -8,6 +8,8 @@ from pathlib import Path
 import torch
 from tokenizers import Tokenizer
 
+from pipeline.words import FUNCTION_WORDS
+
 BOS, PAD, EOS = 0, 1, 2
 PREFIX = (EOS, BOS)  # what the decoder reads before a reply's first token, in training and in generation
 KNOWLEDGE_TOKENS = 160
@@ -47,6 +49,14 @@ class Tokens:
         pieces = [self._tokenizer.id_to_token(i) for i in range(self._tokenizer.get_vocab_size())]
         self.opens_word = torch.tensor([piece[0] == "Ġ" and len(piece) > 1 for piece in pieces])
         self.opens_word[self.ids("")[0]] = True  # a lone space, as before an emoji
+        self.inside_word = frozenset(
+            i for i, piece in enumerate(pieces) if piece[0].isascii() and piece[0].isalnum()
+        )
+        self.function_words = frozenset(
+            i
+            for i, piece in enumerate(pieces)
+            if len(piece) > 2 and piece[0] == "Ġ" and piece[1:].lower() in FUNCTION_WORDS
+        )
         self.has_digit = torch.tensor([bool(re.search("[0-9]", piece)) for piece in pieces])
         self.is_control = torch.tensor([bool(re.search("[Ā-ğ]", piece)) for piece in pieces])
         self.is_control[[BOS, PAD, *map(self._tokenizer.token_to_id, ("<unk>", "<mask>"))]] = True

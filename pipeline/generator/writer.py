@@ -7,6 +7,7 @@ import math
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from pipeline.generator.tokens import EOS, Source, Tokens
 from pipeline.replies import AUTO
@@ -17,7 +18,8 @@ LONGEST_SEGMENT = 48  # tokens
 LONG_REPLY = 36  # from here on a reply stops at its next sentence end, unless it owes a module
 LONGEST_REPLY = 72
 REPEAT = 4  # no run of this many tokens is written twice
-TEMPERATURE = 0.7  # inside a segment; its first token is drawn at 1, so that replies open differently
+PULL = (0.3, 2.0)  # a sampled plain segment adds a number in this range to the logits of facts not yet said
+TEMPERATURE = 0.6  # inside a segment; its first token is drawn at 1, so that replies open differently
 LEAST_SHARE = 0.05  # a token or a choice less likely than this share of the best one is never drawn
 
 
@@ -67,6 +69,8 @@ class Writer:
         self._opening: Mapping[str, float] | None = None
         self._segments = self._segment_length = 0
         self._written: set[tuple[int, ...]] = set()
+        self._unsaid = {token for token in source.ids[: source.split] if tokens.opens_word[token]}
+        self._pull = self._rng.uniform(*PULL) if self._rng else 0.0
 
         kept = steering.kept or ()
         self._plan = [*(module for _, module in kept), *steering.plan]
@@ -134,10 +138,8 @@ class Writer:
         A reply that still owes a module is then not finished: its next step opens that module's segment.
         """
         recent = tuple(step.token for step in self.steps[1 - REPEAT :])
-        fresh = [i for i, token in enumerate(candidates) if (*recent, token) not in self._written] or [0]
-        temperature = 1.0 if self.opens_segment else TEMPERATURE
-        best = log_probabilities[fresh[0]]
-        choice = fresh[self._draw([math.exp((log_probabilities[i] - best) / temperature) for i in fresh])]
+        fresh = [i for i, token in enumerate(candidates) if self._may_follow(recent, token)] or [0]
+        choice = fresh[self._pick([candidates[i] for i in fresh], [log_probabilities[i] for i in fresh])]
         token, log_probability = candidates[choice], log_probabilities[choice]
         if token == EOS:
             self.ending_log_probability = min(log_probability, -1e-9)
@@ -145,9 +147,29 @@ class Writer:
             return False
         self.steps.append(Step(token, self.module, log_probability, effect, self._opening))
         self._written.add((*recent, token))
+        self._unsaid.discard(token)
         self._opening = None
         self._segment_length += 1
         return True
+
+    def _may_follow(self, recent: tuple[int, ...], token: int) -> bool:
+        """Neither a repeat, nor the tail of a copied word stuck to a little one, as in "Theotten"."""
+        if recent and token in self.tokens.inside_word and recent[-1] in self.tokens.function_words:
+            return (recent[-1], token) in pairwise(self.source.ids) or self.scripted is not None
+        return (*recent, token) not in self._written or self.scripted is not None
+
+    def _pick(self, candidates: Sequence[int], log_probabilities: Sequence[float]) -> int:
+        """Words are drawn, never their parts: a word that has been begun is finished in the likeliest way."""
+        if self._rng is None or candidates[0] in self.tokens.inside_word:
+            return 0
+        pull = self._pull * (self.module == PLAIN)
+        temperature = 1.0 if self.opens_segment else TEMPERATURE
+        scores = [
+            -math.inf if token in self.tokens.inside_word else score + pull * (token in self._unsaid)
+            for token, score in zip(candidates, log_probabilities, strict=True)
+        ]
+        best = max(scores)
+        return self._draw([math.exp((score - best) / temperature) for score in scores])
 
     def ends_segment(self, logit: float, bias: float) -> bool:
         """Whether a new segment follows the token just written, given the boundary prior's logit."""

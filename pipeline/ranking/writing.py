@@ -16,13 +16,17 @@ from pipeline.generator.scoring import score
 from pipeline.generator.writer import Steering, Writer
 from pipeline.maxent import Ranker
 from pipeline.measures import shares
-from pipeline.ranking.shared import shared_features
-from pipeline.ranking.writing_features import Written, writing_features
+from pipeline.paths import SHIPPED
+from pipeline.ranking.writing_features import Written, candidate_features
 from pipeline.replies import AUTO, Candidate, Reply, Request, Selection, Sentence, Token
 from pipeline.turns import CONTEXT, PLAIN, Turn
 from pipeline.words import unsupported
 
 CANDIDATES = 8
+
+
+def shipped_ranker(models: Models) -> Ranker:
+    return models.once("ranker", lambda: Ranker.load(SHIPPED / "ranker" / "weights.json"))
 
 
 def select(models: Models, turn: Turn) -> Selection:
@@ -85,9 +89,9 @@ class Attempt:
             return tuple(self._reply(writers[0]) for writers in self.writers)
         return tuple(self._best(writers, ranker) for writers in self.writers)
 
-    def candidates(self, writers: Sequence[Writer]) -> list[tuple[Writer, dict[str, float]]]:
-        """The different replies among one style's writers, each with its features."""
-        written = [
+    def written(self, writers: Sequence[Writer]) -> list[Written]:
+        """One style's candidates, with what the models make of each."""
+        candidates = [
             Written(
                 w.text(),
                 w.segments(),
@@ -95,55 +99,39 @@ class Attempt:
             )
             for w in writers
         ]
-        distinct = {own.text: (writer, own) for writer, own in zip(writers[::-1], written[::-1], strict=True)}
-        pairs = list(distinct.values())[::-1]
-        confidences = self._style_confidences(writers[0], [own for _, own in pairs])
-        return [
-            (
-                writer,
-                shared_features(own.text, own.segments, self.read)
-                | writing_features(own, written, self.read, sure),
+        steering = writers[0].steering
+        asked = steering.plan if steering.plan and steering.kept is None else (*steering.plan, steering.style)
+        styles = sorted(set(asked) - {CONTEXT, PLAIN, AUTO})
+        if not styles or not writers[0].source.has_knowledge:
+            return candidates
+        # One style is judged on the whole reply; of several, each on its own segments.
+        columns = [
+            style_confidence(
+                self.models, s, [" ".join(c.pieces(s)) if styles[1:] else c.text for c in candidates]
             )
-            for (writer, own), sure in zip(pairs, confidences, strict=True)
+            for s in styles
+        ]
+        fading = min(steering.strength, 1.0) ** 2  # or ranking would undo a lowered strength
+        return [
+            replace(candidate, style_confidence=fading * fmean(row))
+            for candidate, row in zip(candidates, zip(*columns, strict=True), strict=True)
         ]
 
     def _best(self, writers: Sequence[Writer], ranker: Ranker) -> Reply:
-        candidates = self.candidates(writers)
-        probabilities = ranker.probabilities([features for _, features in candidates])
-        ranked = sorted(zip(probabilities, candidates, strict=True), key=lambda pair: -pair[0])
-        listed = tuple(Candidate(w.text(), w.segments(), p, features) for p, (w, features) in ranked)
-        return replace(self._reply(ranked[0][1][0]), candidates=listed)
-
-    def _style_confidences(self, writer: Writer, candidates: Sequence[Written]) -> Sequence[float | None]:
-        """Of the whole reply where one style is asked for; of each style's segments where a plan has several.
-
-        Below full strength it counts for less, or ranking would undo the dial.
-        """
-        steering = writer.steering
-        styles = (
-            []
-            if steering.style == AUTO
-            else replace(steering, style=PLAIN).styles(())
-            if steering.plan
-            else steering.styles(())
+        written = self.written(writers)
+        features = candidate_features(written, self.read)
+        probability = dict(zip(features, ranker.probabilities(list(features.values())), strict=True))
+        order = sorted(features, key=lambda i: -probability[i])
+        listed = tuple(
+            Candidate(written[i].text, written[i].segments, probability[i], features[i]) for i in order
         )
-        if not styles or not writer.source.has_knowledge:
-            return [None] * len(candidates)
-        columns = [
-            style_confidence(
-                self.models,
-                style,
-                [c.text if len(styles) == 1 else " ".join(c.pieces(style)) for c in candidates],
-            )
-            for style in styles
-        ]
-        return [min(steering.strength, 1.0) ** 2 * fmean(row) for row in zip(*columns, strict=True)]
+        return replace(self._reply(writers[order[0]]), candidates=listed)
 
     def _draft(self, writer: Writer) -> Reply:
         text, segments, source = writer.text(), writer.segments(), writer.source
         notes = {
             "There is no knowledge, so only the context module speaks.": not source.has_knowledge,
-            "The selected knowledge is longer than the model reads, and its end was left out.": source.knowledge_cut,
+            "The model reads only the start of the selected knowledge.": source.knowledge_cut,
             "The model reads only the end of the conversation.": source.context_cut,
         }
         knowledge = self.request.turn.knowledge if self.selection.total else ()

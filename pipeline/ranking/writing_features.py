@@ -4,22 +4,27 @@ Each is kept apart for plain and for styled requests, which want different thing
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from pipeline.measures import copied, f1, facts_kept, ngrams
+from pipeline.ranking.shared import shared_features
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 from pipeline.words import (
     FUNCTION_WORDS,
     content_words,
     ends_sentence,
     numbers,
+    similarity,
     unsupported,
     vocabulary,
     words,
 )
+
+_AMOUNT = re.compile(r"[$£€]?\d+(?:[.,/:]\d+)*%?")
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Written:
     text: str
     segments: tuple[Segment, ...]
     log_probabilities: tuple[float, ...]  # of its tokens, but for those that open a segment
+    style_confidence: float | None = None  # None where no style is asked for
 
     def pieces(self, *modules: str) -> list[str]:
         return [self.text[s.start : s.end] for s in self.segments if s.module in modules]
@@ -55,6 +61,21 @@ def repeats(text: str, knowledge: Sequence[str]) -> int:
     return sum(max(count - max(source[word], 1), 0) for word, count in Counter(content_words(text)).items())
 
 
+def altered_amounts(text: str, sources: Sequence[str]) -> int:
+    """Numbers whose sign or scale is not the source's, as "74%" for "74/100"."""
+    return len(set(_AMOUNT.findall(text)) - set(_AMOUNT.findall(" ".join(sources))))
+
+
+def claims(written: Written, heard: frozenset[str]) -> int:
+    """Context segments that state something new about the world. Nothing backs those up."""
+    statements = [
+        piece
+        for piece in written.pieces(CONTEXT)
+        if "?" not in piece and not {"i", "my", "me"} & set(words(piece))
+    ]
+    return sum(len(piece.split()) > 3 and bool(vocabulary([piece]) - heard) for piece in statements)
+
+
 def is_unfinished(text: str) -> bool:
     unbalanced = text.count('"') % 2 or text.count("(") != text.count(")")
     return bool(unbalanced) or not (text.endswith(".") or ends_sentence(text.rpartition(" ")[2]))
@@ -65,10 +86,21 @@ def states_its_number(text: str, turn: Turn) -> bool:
     return bool(numbers(text) & (numbers(" ".join(turn.knowledge[:1])) - numbers(" ".join(turn.context))))
 
 
-def writing_features(
-    written: Written, rivals: Sequence[Written], turn: Turn, style_confidence: float | None
-) -> dict[str, float]:
-    """`turn` holds the selected knowledge, best first. The confidence is None for a plain request."""
+def candidate_features(candidates: Sequence[Written], turn: Turn) -> dict[int, dict[str, float]]:
+    """Shared and writing features by index, for the first candidate with each text.
+
+    `turn` holds the selected knowledge, best first.
+    """
+    texts = [candidate.text for candidate in candidates]
+    return {
+        i: shared_features(own.text, own.segments, turn) | writing_features(own, candidates, turn)
+        for i, own in enumerate(candidates)
+        if texts.index(own.text) == i
+    }
+
+
+def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) -> dict[str, float]:
+    style_confidence = written.style_confidence
     text, sources = written.text, (*turn.knowledge, *turn.context)
     heard = vocabulary(sources)
     facts = facts_kept(text, turn)
@@ -89,6 +121,10 @@ def writing_features(
         "new words in plain segments": min(len(vocabulary(written.pieces(PLAIN)) - heard), 6) / 2,
         "new words in context segments": min(len(vocabulary(written.pieces(CONTEXT)) - heard), 6) / 2,
         "unsupported numbers and names": min(len(unsupported(text, sources)), 3),
+        "altered amounts": min(altered_amounts(text, sources), 2),
+        "claims in context segments": claims(written, heard),
+        "context segments": len(written.pieces(CONTEXT)),
+        "share of the best sentence kept": similarity(" ".join(turn.knowledge[:1]), vocabulary([text])),
         "added negation": float(
             negations(" ".join(written.pieces(PLAIN))) > negations(" ".join(turn.knowledge))
         ),

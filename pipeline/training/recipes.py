@@ -30,7 +30,7 @@ SHEETS = "model-written practice fact sheets"
 ATTITUDES = "model-written attitudes joined to facts"
 
 COMPOSED_EXAMPLES = 2200
-HUMAN_EXAMPLES = 400
+HUMAN_EXAMPLES = 250
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,9 @@ class Recipe:
     parent: str | None  # the structure that it starts from, or that a style is trained under
     sources: tuple[str, ...]
     settings: Settings
+    boundary_bias: float = (
+        0.0  # chosen on dev turns, so that greedy replies have about as many segments as people's
+    )
 
 
 STRUCTURES = {
@@ -50,6 +53,7 @@ STRUCTURES = {
         "general",
         (WIZARD, SHEETS),
         Settings(3.0, 1e-3),
+        1.0,
     ),
     "casual": Recipe("Short, chatty replies, as in CMU_DoG", "general", (CMU, SHEETS), Settings(1.0, 8e-4)),
 }
@@ -120,6 +124,7 @@ def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
     part: Structure | Style
     if kind == "structure":
         part, generator = structure, Generator(structure.applied_to(bart), structure, {})
+        structure.boundary_bias.fill_(recipe.boundary_bias)
         examples, dev = structure_examples(name, corpora)
     else:
         part = Style(bart.shape)

@@ -1,0 +1,1 @@
+"""Measuring the models. Nothing here takes part in labelling, training or ranking."""

@@ -1,0 +1,136 @@
+"""The dialogue ranker's training contexts for writing: sampled replies to turns the generator never saw."""
+
+import hashlib
+import json
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import torch
+
+from pipeline.generator import checkpoints
+from pipeline.generator.models import Models
+from pipeline.maxent import Context, Derivation
+from pipeline.measures import copied, f1, keeps_a_fact
+from pipeline.ranking.bulk import finished_attempts
+from pipeline.ranking.writing_features import Written, candidate_features, is_unfinished, repeats, splices
+from pipeline.replies import DEFAULT_STRUCTURE, DEFAULT_STYLES, Controls, Request
+from pipeline.training import loop, sheets
+from pipeline.training.corpora import Corpora, is_clean
+from pipeline.turns import PLAIN, Segment, Turn
+from pipeline.words import unsupported
+
+FLUENCY_MODEL = "distilbert/distilgpt2"
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The candidates for one turn and style. `turn` has the selected knowledge and the reference response."""
+
+    turn: Turn
+    style: str
+    structure: str
+    candidates: tuple[Written, ...]
+    fluency: tuple[float, ...]  # each one's mean log-probability under a small GPT-2
+
+
+def quality(pool: Pool, index: int) -> float:
+    """The blend by which a candidate is best. docs/ranking.md states it in words."""
+    candidate, turn = pool.candidates[index], pool.turn
+    text = candidate.text
+    faults = len(unsupported(text, turn.knowledge + turn.context)) + is_unfinished(text)
+    faults += 0.3 * (splices(text, turn.knowledge) + repeats(text, turn.knowledge))
+    common = 0.1 * pool.fluency[index] - 0.15 * faults
+    if candidate.style_confidence is None:
+        return (
+            common
+            + 2 * f1(text, turn.response)
+            + 0.1 * keeps_a_fact(text, turn)
+            - 0.3 * copied(text, turn.knowledge)
+        )
+    return (
+        common + 0.3 * f1(text, turn.response) + 0.6 * keeps_a_fact(text, turn) + candidate.style_confidence
+    )
+
+
+def context_of(pool: Pool) -> Context:
+    features = candidate_features(pool.candidates, pool.turn)
+    return Context([Derivation(own, quality(pool, index)) for index, own in features.items()])
+
+
+def writing_pools(corpora: Corpora, models: Models) -> list[Pool]:
+    """Wizard's dev turns and the training turns that were set aside, CMU_DoG's dev, and new practice sheets."""
+    rng = random.Random(f"writing {corpora.seed}")
+    dev = corpora.turns("wizard/dev")
+    set_aside = [turn for turn in corpora.turns("wizard/train") if turn.knowledge and not is_clean(turn)]
+    facts = [sheets.sheet(rng).fact for _ in range(40)]
+    practice = [Turn(fact.turn.context, fact.turn.knowledge, fact.clause) for fact in facts]
+    styled = [*rng.sample([turn for turn in dev if turn.knowledge], 110), *practice]
+    return [
+        *pools(corpora, models, [*dev, *set_aside[:200], *practice], (PLAIN,), DEFAULT_STRUCTURE),
+        *pools(corpora, models, styled, DEFAULT_STYLES[1:], DEFAULT_STRUCTURE),
+        *pools(corpora, models, rng.sample(corpora.turns("cmu_dog/dev"), 100), (PLAIN,), "casual"),
+    ]
+
+
+def pools(
+    corpora: Corpora, models: Models, turns: Sequence[Turn], styles: tuple[str, ...], structure: str
+) -> list[Pool]:
+    """Cached for as long as the turns and the weights stay the same."""
+    used = [
+        checkpoints.find("structure", structure),
+        *(checkpoints.find("style", s) for s in styles if s != PLAIN),
+    ]
+    key = hashlib.sha1(
+        repr(turns).encode() + b"".join((c.folder / checkpoints.WEIGHTS).read_bytes() for c in used)
+    )
+    path = corpora.cache / f"candidates-{key.hexdigest()[:16]}.json"
+    if not path.exists():
+        fluency, made = Fluency(), []
+        requests = [Request(turn, styles, Controls(structure=structure)) for turn in turns]
+        for number, (turn, attempt) in enumerate(
+            zip(turns, finished_attempts(models, requests), strict=True), 1
+        ):
+            read = Turn(turn.context, attempt.read.knowledge, turn.response, turn.id)
+            for style, writers in zip(styles, attempt.writers, strict=True):
+                written = tuple(attempt.written(writers))
+                made.append(Pool(read, style, structure, written, fluency([w.text for w in written])))
+            corpora.progress("Writing candidates", number, len(turns))
+        path.write_text(json.dumps([asdict(pool) for pool in made]))
+    return [_pool(**row) for row in json.loads(path.read_bytes())]
+
+
+def _pool(turn: dict, style: str, structure: str, candidates: list[dict], fluency: list[float]) -> Pool:
+    written = [
+        Written(
+            c["text"],
+            tuple(Segment(**s) for s in c["segments"]),
+            tuple(c["log_probabilities"]),
+            c["style_confidence"],
+        )
+        for c in candidates
+    ]
+    read = Turn(tuple(turn["context"]), tuple(turn["knowledge"]), turn["response"], turn["id"])
+    return Pool(read, style, structure, tuple(written), tuple(fluency))
+
+
+class Fluency:
+    """A small language model's mean log-probability of a text's tokens. It only labels: serving never loads it."""
+
+    def __init__(self) -> None:
+        from transformers import AutoModelForCausalLM, AutoTokenizer
+
+        self._tokenizer = AutoTokenizer.from_pretrained(FLUENCY_MODEL, pad_token="<|endoftext|>")
+        self._model = AutoModelForCausalLM.from_pretrained(FLUENCY_MODEL, use_safetensors=True).eval()
+        if loop.has_bfloat16():
+            self._model.bfloat16()
+
+    @torch.inference_mode()
+    def __call__(self, texts: Sequence[str]) -> tuple[float, ...]:
+        batch = self._tokenizer([f"<|endoftext|>{text}" for text in texts], padding=True, return_tensors="pt")
+        real = batch.attention_mask[:, 1:].bool()
+        states = self._model.transformer(**batch).last_hidden_state[:, :-1][real]
+        losses = torch.nn.functional.cross_entropy(
+            self._model.lm_head(states).float(), batch.input_ids[:, 1:][real], reduction="none"
+        )
+        return tuple(-float(own.mean()) for own in losses.split(real.sum(1).tolist()))
