@@ -1,5 +1,7 @@
 """What surrounds every page: the style sheet, presenter mode, and a one-line reason for a user's mistake."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import streamlit as st
@@ -20,12 +22,19 @@ def presenting() -> bool:
 
 def run(page: StreamlitPage) -> None:
     permissions.recognise_host()
-    st.logo(ICON)
+    st.logo(str(Path(__file__).with_name("logo.svg")))
     st.html(f"<style>{STYLE_SHEET}</style>")
     st.html(f"<style>html {{ font-size: {21 if presenting() else 16}px !important; }}</style>")
     st.toggle("Presenter", key="presenter", help="Large type, and no detail")
-    model.start()
-    try:
+    with reasons():
         page.run()
+    model.start()
+
+
+@contextmanager
+def reasons() -> Iterator[None]:
+    """Shows a SegueError as one line. A dialog or a fragment needs its own, since it can run alone."""
+    try:
+        yield
     except SegueError as error:
         st.error(escape.sentence(error))

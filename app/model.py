@@ -1,12 +1,17 @@
 """The one Segue that all visitors share. It loads in the background, so that pages draw at once."""
 
 import threading
+from collections.abc import Callable
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app import escape
 from pipeline.errors import SegueError
+from pipeline.replies import Reply, Request
+from pipeline.serving.service import Service, Update
 
 if TYPE_CHECKING:
     from pipeline.api import Segue
@@ -16,6 +21,7 @@ class _Loader(threading.Thread):
     def __init__(self) -> None:
         super().__init__(name="segue-loader", daemon=True)
         self.progress = 0.0, "Starting the model"
+        self.service = Service()
         self.segue: Segue | None = None
         self.problem = "the model could not be started: the console has the cause"
 
@@ -26,9 +32,7 @@ class _Loader(threading.Thread):
         try:
             fetch(hub.SERVING, self._report)
             self.progress = 0.0, "Starting the model"
-            from pipeline.api import Segue
-
-            self.segue = Segue()
+            self.segue = self.service.segue
         except SegueError as error:
             self.problem = str(error)
 
@@ -38,13 +42,18 @@ class _Loader(threading.Thread):
 
 @st.cache_resource(show_spinner=False)
 def _loader() -> _Loader:
-    loader = _Loader()
-    loader.start()
-    return loader
+    return _Loader()
 
 
+@st.cache_resource(show_spinner=False)
 def start() -> None:
-    _loader()
+    """Call it once a page is drawn: importing torch slows every other thread."""
+    _loader().start()
+
+
+def _forget() -> None:
+    _loader.clear()
+    start.clear()
 
 
 def if_ready() -> "Segue | None":
@@ -53,6 +62,7 @@ def if_ready() -> "Segue | None":
 
 def segue() -> "Segue":
     """Waits, with progress in its place on the page. If loading has failed, says why and stops the page."""
+    start()
     loader = _loader()
     place = st.empty()
     while loader.is_alive():
@@ -62,7 +72,46 @@ def segue() -> "Segue":
     if loader.segue is None:
         with place.container():
             st.error(escape.sentence(loader.problem))
-            st.button("Try again", on_click=_loader.clear, icon=":material/refresh:")
+            st.button("Try again", on_click=_forget, icon=":material/refresh:")
         st.stop()
     place.empty()
     return loader.segue
+
+
+def answer(
+    request: Request,
+    on_drafts: Callable[[tuple[Reply, ...]], object] | None = None,
+    status: DeltaGenerator | None = None,
+) -> tuple[Reply, ...]:
+    """Every reply in the app is written here: through the queue, with the visitor's place shown in `status`.
+
+    Streamlit interrupts a script only where it draws, so each update draws: a visitor who has moved on
+    then leaves the queue.
+    """
+    segue()
+    status = status or st.empty()
+    try:
+        with closing(_loader().service.stream(request)) as updates:
+            for update in updates:
+                if not update.finished:
+                    status.caption(_doing(update, request))
+                    if update.replies and on_drafts:
+                        on_drafts(update.replies)
+    except SegueError:
+        status.empty()
+        raise
+    status.empty()
+    return update.replies
+
+
+def _doing(update: Update, request: Request) -> str:
+    if update.place:
+        return f":shimmer[Waiting: you are number {update.place} in the queue]"
+    if update.loading:
+        return ":shimmer[Loading the model]"
+    ranked = request.controls.decoding == "ranked"
+    return (
+        ":shimmer[Writing candidates, of which the ranker will pick the best]"
+        if ranked
+        else ":shimmer[Writing]"
+    )

@@ -1,6 +1,7 @@
 """A comparison or an inspection as one HTML file that opens without a network."""
 
 from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 import streamlit as st
 from plotly.graph_objects import Figure
@@ -8,7 +9,7 @@ from plotly.graph_objects import Figure
 from app import escape
 from app.frame import STYLE_SHEET
 
-Part = str | Figure  # HTML in which users' text is already escaped, or a figure
+Part: TypeAlias = str | Figure  # HTML in which users' text is already escaped, or a figure
 _PAGE = """
 body { font: 17px/1.5 system-ui, sans-serif; color: #1B2030; background: white; max-width: 75rem;
        margin: 2rem auto; padding: 0 1rem; }
@@ -42,6 +43,11 @@ def document(title: str, parts: Iterable[Part]) -> str:
 def download_button(title: str, parts: Callable[[], Iterable[Part]], file_name: str) -> None:
     """`parts` is called only on a click, in another thread: it cannot use Streamlit."""
     st.download_button(
-        "Download as a web page", lambda: document(title, parts()), file_name, "text/html",
-        on_click="ignore", icon=":material/download:", width="stretch",
-    )  # fmt: skip
+        "Download as a web page",
+        lambda: document(title, parts()),
+        file_name,
+        "text/html",
+        on_click="ignore",
+        icon=":material/download:",
+        width="stretch",
+    )

@@ -77,13 +77,21 @@ class PageState:
             if more:
                 more()
             st.download_button(
-                "Save the inputs as a file", links.to_file(self.page, state), f"segue-{self.page}.json",
-                "application/json", on_click="ignore", icon=":material/download:", width="stretch",
-            )  # fmt: skip
+                "Save the inputs as a file",
+                links.to_file(self.page, state),
+                f"segue-{self.page}.json",
+                "application/json",
+                on_click="ignore",
+                icon=":material/download:",
+                width="stretch",
+            )
             st.file_uploader(
-                "Open a saved file", type="json", key=self.key("_file"), on_change=self._open_file,
+                "Open a saved file",
+                type="json",
+                key=self.key("_file"),
+                on_change=self._open_file,
                 max_upload_size=links.LARGEST_STATE // 1_000_000,
-            )  # fmt: skip
+            )
 
     def checked(self, state: Mapping[str, Any]) -> dict[str, Any]:
         """The whole state. What an older link lacks takes its default, and what is unknown is dropped."""

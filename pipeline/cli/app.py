@@ -21,9 +21,12 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--classroom", action="store_true", help="let others on the network visit")
     parser.add_argument("--address", help="to listen on; default: localhost, or all with --classroom")
     parser.add_argument(
-        "--allow", action="append", default=[], choices=("train", "models"),
+        "--allow",
+        action="append",
+        default=[],
+        choices=("train", "models"),
         help="let visitors train, or load other models; repeat it for both",
-    )  # fmt: skip
+    )
     parser.set_defaults(run=run)
 
 

@@ -28,6 +28,14 @@ new MutationObserver(() => document.querySelectorAll(unseen).forEach(e => {
     console.error('exception on the page: ' + e.textContent);
 })).observe(document, {childList: true, subtree: true});
 """
+WATCH_THE_SOCKET = """
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (data) {
+    window.unanswered = true;
+    this.addEventListener('message', () => window.unanswered = false, {once: true});
+    return send.call(this, data);
+};
+"""
 
 
 @dataclass(frozen=True)
@@ -88,7 +96,9 @@ def browser():
 @pytest.fixture(scope="session")
 def settle():
     def wait(page):
-        page.wait_for_timeout(500)  # for the run that the last action asked for to start
+        page.wait_for_timeout(300)  # for the last action to be sent
+        page.wait_for_function("!window.unanswered")
+        page.wait_for_timeout(200)  # for the page to take in that a run has begun
         page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
 
     return wait
@@ -109,7 +119,7 @@ def visit(server, browser, settle):
         contexts.append(browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
-        page.add_init_script(WATCH_FOR_EXCEPTIONS)
+        page.add_init_script(WATCH_FOR_EXCEPTIONS + WATCH_THE_SOCKET)
         page.on("console", on_console)
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.goto(address if "://" in address else f"{server.url}/{address}")

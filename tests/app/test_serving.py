@@ -1,0 +1,79 @@
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pipeline.cli import main
+from pipeline.generator import hub
+from pipeline.paths import ROOT
+from pipeline.serving import downloads
+
+
+def permissions_page():
+    import streamlit as st
+
+    from app import permissions
+
+    permissions.recognise_host()
+    st.text(" ".join(action for action in ("train", "models") if permissions.allows(action)))
+
+
+@pytest.mark.parametrize(
+    ("address", "environment", "offered", "allowed"),
+    [
+        ("localhost", {}, None, "train models"),
+        ("0.0.0.0", {}, None, ""),
+        (None, {}, "anything", ""),
+        ("localhost", {"SEGUE_HOST_KEY": "key"}, None, ""),
+        ("0.0.0.0", {"SEGUE_HOST_KEY": "key"}, "wrong é", ""),
+        ("0.0.0.0", {"SEGUE_HOST_KEY": "key"}, "key", "train models"),
+        ("0.0.0.0", {"SEGUE_HOST_KEY": "key", "SEGUE_ALLOW": "train"}, None, "train"),
+    ],
+)
+def test_visitors_may_do_only_what_the_host_allows(monkeypatch, address, environment, offered, allowed):
+    monkeypatch.setattr("streamlit.get_option", {"server.address": address}.get)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    page = AppTest.from_function(permissions_page, default_timeout=60)
+    if offered:
+        page.query_params["host"] = offered
+    assert page.run().text[0].value == allowed
+    assert "host" not in page.query_params
+
+
+def test_a_port_in_use_is_one_line(capsys):
+    with socket.create_server(("localhost", 0)) as taken:
+        assert main(["app", "--no-browser", "--port", str(taken.getsockname()[1])]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "cannot listen" in line
+
+
+def test_compare_draws_without_torch():
+    script = (
+        "import sys, app.frame, app.compare.dialogs, app.compare.examples; sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
+
+
+def test_a_download_reports_its_megabytes(monkeypatch, tmp_path):
+    def download(name, file, revision, tqdm_class=None):
+        if tqdm_class:
+            with tqdm_class(total=4_000_000, unit="B", name="any") as bar:
+                bar.update(4_000_000)
+        return tmp_path / file
+
+    monkeypatch.delenv("SEGUE_MODELS", raising=False)
+    monkeypatch.setattr(hub, "hf_hub_download", download)
+    monkeypatch.setattr(downloads, "hf_hub_download", download)
+    reports = []
+    downloads.fetch([replace(hub.BART, name="some/model")], lambda *report: reports.append(report))
+    assert (reports[0], reports[-1]) == (("Downloading some/model", 0, 4), ("Downloading some/model", 4, 4))
+
+
+def test_download_names_the_model_that_is_missing(monkeypatch, tmp_path, capsys):
+    monkeypatch.setenv("SEGUE_MODELS", str(tmp_path))
+    assert main(["download"]) == 2
+    assert "bart-base" in capsys.readouterr().err
