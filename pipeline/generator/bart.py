@@ -138,10 +138,13 @@ class Encoder(nn.Module):
         self.norm = nn.LayerNorm(shape.width)
         self.layers = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.layers))
 
+    def place(self, embedded: Tensor) -> Tensor:
+        positions = torch.arange(embedded.shape[1], device=embedded.device)
+        return embedded + self.positions(positions + POSITION_OFFSET)
+
     def forward(self, embedded: Tensor, real: Tensor) -> Tensor:
         """[B, S, D] embeddings and [B, S] "is not padding" -> [B, S, D]"""
-        positions = torch.arange(embedded.shape[1], device=embedded.device)
-        x = self.norm(embedded + self.positions(positions + POSITION_OFFSET))
+        x = self.norm(self.place(embedded))
         for layer in self.layers:
             x = layer(x, real[:, None, None])
         return x
@@ -166,14 +169,20 @@ class Decoder(nn.Module):
         size = (rows, self.shape.heads, longest, self.shape.width // self.shape.heads)
         return Cache(*([like.new_zeros(size) for _ in self.layers] for _ in range(2)))
 
+    def place(self, embedded: Tensor, positions: Tensor) -> Tensor:
+        return embedded + self.positions(positions + POSITION_OFFSET)
+
+    @staticmethod
+    def earlier(positions: Tensor) -> Tensor:
+        """[B, T] -> [B, 1, T, seen], true where a token may attend."""
+        return torch.arange(int(positions.max()) + 1, device=positions.device) <= positions[:, None, :, None]
+
     def forward(
         self, embedded: Tensor, positions: Tensor, memory: Memory, on_context: Tensor, adapt: Adapt,
         cache: Cache | None = None,
     ) -> Tensor:  # fmt: skip
         """[B, T, D] embeddings at [B, T] positions -> [B, T, D]. With a cache, rows may be out of step."""
-        seen = torch.arange(int(positions.max()) + 1, device=positions.device)
-        earlier = seen <= positions[:, None, :, None]  # [B, 1, T, seen]
-        x = self.norm(embedded + self.positions(positions + POSITION_OFFSET))
+        x, earlier = self.norm(self.place(embedded, positions)), self.earlier(positions)
         for layer in self.layers:
             x = layer(x, positions, earlier, memory, on_context, adapt, cache)
         return x

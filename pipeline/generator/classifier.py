@@ -30,6 +30,8 @@ class Classifier:
             reason = str(error).strip().partition("\n")[0]
             raise SegueError(f"could not load the classifier {source}: {reason}") from error
         self.labels = tuple(label.lower() for _, label in sorted(self.model.config.id2label.items()))
+        multi_label = self.model.config.problem_type == "multi_label_classification"
+        self._independent = len(self.labels) == 1 or multi_label
         self._tokenizing = threading.Lock()  # each call sets the tokenizer's padding and truncation
 
     @torch.inference_mode()
@@ -51,6 +53,5 @@ class Classifier:
         if label.lower() not in self.labels:
             raise SegueError(f"the classifier has no label '{label}'; it has {', '.join(self.labels)}")
         logits = self.logits(texts)
-        independent = len(self.labels) == 1 or self.model.config.problem_type == "multi_label_classification"
-        probabilities = logits.sigmoid() if independent else logits.softmax(-1)
+        probabilities = logits.sigmoid() if self._independent else logits.softmax(-1)
         return probabilities[:, self.labels.index(label.lower())].tolist()

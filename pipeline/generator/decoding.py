@@ -60,12 +60,12 @@ class _Batch:
         sources = list(dict.fromkeys(writer.source for writer in writers))
         source_of = [sources.index(writer.source) for writer in writers]
         encoded = generator.encode(sources)
-        self.memory = generator.decoder.remember(encoded.states, encoded.knowledge, encoded.context)
+        self.memory = generator.remember(encoded)
         self.shares_memory = len(sources) == 1
         if not self.shares_memory:
             self.memory = _rows_of(self.memory, source_of)
         longest = len(PREFIX) + max(writer.most_tokens for writer in writers)
-        self.cache = generator.decoder.new_cache(len(writers), longest, self.memory.keys[0])
+        self.cache = generator.new_cache(len(writers), longest, self.memory)
 
         alike = {(writer.source, writer.steering): writer for writer in writers}
         lists = {key: shortlist(generator, writer) for key, writer in alike.items()}
@@ -119,10 +119,7 @@ class _Batch:
         for index, (writer, module) in enumerate(zip(writers, self._modules(self.rows), strict=True)):
             gates[index, module] = writer.steering.strength if module >= 2 else 1.0
         gates = gates[:, None].expand(-1, inputs.shape[1], -1)
-        adapt = self.generator.adaptation(gates)
-        embedded = self.generator.embedding(inputs)
-        h = self.generator.decoder(embedded, positions, self.memory, gates[..., 0], adapt, self.cache)
-        effect = adapt.effect()
+        h, effect = self.generator.read(inputs, positions, self.memory, gates, self.cache)
         return h[:, -1], [0.0] * len(writers) if effect is None else effect[:, -1].tolist()
 
     def _advance(self, rows: list[_Row]) -> None:

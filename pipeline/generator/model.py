@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator.adapters import Adaptation, Adapter, Delta, WithDelta
-from pipeline.generator.bart import Bart, Decoder, Shape, replace_linears
+from pipeline.generator.bart import Bart, Cache, Decoder, Memory, Shape, replace_linears
 from pipeline.generator.latents import SIZE, Prior, Reader, mlp
 from pipeline.generator.tokens import PAD, PREFIX, Source
 from pipeline.turns import CONTEXT, PLAIN
@@ -117,6 +117,20 @@ class Generator(nn.Module):
         ids = ids.to(self.embedding.weight.device)
         return Encoded.of(sources, self.encoder(self.embedding(ids), ids != PAD))
 
+    def remember(self, encoded: Encoded) -> Memory:
+        return self.decoder.remember(encoded.states, encoded.knowledge, encoded.context)
+
+    def new_cache(self, rows: int, longest: int, memory: Memory) -> Cache:
+        return self.decoder.new_cache(rows, longest, memory.keys[0])
+
+    def read(
+        self, ids: Tensor, positions: Tensor, memory: Memory, gates: Tensor, cache: Cache | None = None
+    ) -> tuple[Tensor, Tensor | None]:
+        """[B, T] tokens and [B, T, N] gates -> the states, and the adapters' effect if any was used."""
+        adapt = self.adaptation(gates)
+        states = self.decoder(self.embedding(ids), positions, memory, gates[..., 0], adapt, cache)
+        return states, adapt.effect()
+
     def output_layer(self, listed: Tensor) -> Callable[[Tensor], Tensor]:
         """States -> the logits of the tokens whose ids are `listed`."""
         return partial(nn.functional.linear, weight=self.embedding.weight[listed])
@@ -167,9 +181,7 @@ class Generator(nn.Module):
         inputs = torch.cat([reply.new_tensor(PREFIX).expand(len(reply), -1), reply[:, :-1]], 1)
         gates = torch.cat([modules[:, :1].expand(-1, lead, -1), modules], 1)
         positions = torch.arange(inputs.shape[1], device=reply.device).expand_as(inputs)
-        memory = self.decoder.remember(encoded.states, encoded.knowledge, encoded.context)
-        h = self.decoder(self.embedding(inputs), positions, memory, gates[..., 0], self.adaptation(gates))
-        h = h[:, lead:]
+        h = self.read(inputs, positions, self.remember(encoded), gates)[0][:, lead:]
 
         with torch.autocast(reply.device.type, enabled=False):
             e = modules @ self.module_embeddings()

@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from pipeline.generator import checkpoints, hub
-from pipeline.generator.bart import Bart, load_bart, replace_linears
+from pipeline.generator.bart import Bart, load_bart
 from pipeline.generator.classifier import Classifier
-from pipeline.generator.int8 import Int8Linear
+from pipeline.generator.fast.classifier import FastClassifier
+from pipeline.generator.fast.generator import FastGenerator, base_sessions, structure_sessions
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
 from pipeline.replies import DEFAULT_STRUCTURE
@@ -35,12 +37,19 @@ class Models:
 
     @property
     def bart(self) -> Bart:
+        """In float on either path. Its file is mapped, so only the weights that are used take memory."""
         return self.once("bart", lambda: load_bart(hub.BART.folder()))
 
     def classifier(self, name: str) -> Classifier:
         """A classifier by its hub name or folder. Those that Segue ships with are at fixed revisions."""
-        pinned = next((model for model in hub.SERVING if model.name == name), None)
-        return self.once(("classifier", name), lambda: Classifier(pinned.folder() if pinned else name))
+
+        def load() -> Classifier:
+            pinned = next((model for model in (hub.SENTIMENT, hub.RELEVANCE) if model.name == name), None)
+            if pinned and self.fast:
+                return FastClassifier(pinned.folder(), name.rpartition("/")[2])
+            return Classifier(pinned.folder() if pinned else name)
+
+        return self.once(("classifier", name), load)
 
     def style(self, name: str) -> Style:
         checkpoint = checkpoints.find("style", name)
@@ -54,16 +63,15 @@ class Models:
     def generator(self, structure: str = DEFAULT_STRUCTURE, styles: Sequence[str] = ()) -> Generator:
         checkpoint = checkpoints.find("structure", structure)
 
-        def load() -> tuple[Bart, Structure]:
+        def load() -> Callable[[dict[str, Style]], Generator]:
             checkpoint.load_into(loaded := Structure(self.bart.shape))
+            tuned = loaded.applied_to(self.bart)
             if not self.fast:
-                return loaded.applied_to(self.bart), loaded
-
-            def int8(name: str, layer: Any) -> Int8Linear:
-                change = loaded.delta(name).up @ loaded.delta(name).down if name.startswith("decoder.") else 0
-                return Int8Linear(layer.weight + change, layer.bias)
-
-            return replace_linears(self.bart, int8), loaded
+                return partial(Generator, tuned, loaded)
+            base = hub.BART.folder()
+            shared = self.once("sessions", lambda: base_sessions(base, self.tokens))
+            own = structure_sessions(base, self.tokens, loaded, checkpoint)
+            return partial(FastGenerator, tuned, loaded, sessions=shared | own)
 
         chosen = {name: self.style(name) for name in styles}
-        return Generator(*self.once(("structure", structure), load, checkpoint.version()), chosen)
+        return self.once(("structure", structure), load, checkpoint.version())(chosen)
