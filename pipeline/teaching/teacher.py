@@ -25,7 +25,7 @@ from pipeline.teaching.reports import Report
 
 ASSIGNMENT = "assignment.json"
 HEARTBEAT = 0.5  # seconds
-NICENESS = 10
+NICENESS = 5  # a reply gets three times its share of a core, and yet a busy class cannot starve it
 
 
 def teach(
@@ -77,7 +77,7 @@ def _events(staging: Path) -> Generator[list[Any], None, None]:
         reader.start()
         try:
             if sys.platform != "win32":
-                os.setpriority(os.PRIO_PROCESS, child.pid, min(os.nice(0) + NICENESS, 19))
+                os.setpriority(os.PRIO_PROCESS, child.pid, max(os.nice(0), NICENESS))
             while True:
                 try:
                     line = lines.get(timeout=HEARTBEAT)

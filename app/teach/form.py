@@ -1,0 +1,142 @@
+"""Choosing what to teach, and from which examples."""
+
+import pandas as pd
+import streamlit as st
+
+from app import escape, permissions
+from app.teach import runs
+from pipeline.errors import SegueError
+from pipeline.generator import checkpoints, hub
+from pipeline.replies import DEFAULT_STRUCTURE
+from pipeline.teaching.assignments import EFFORTS, FEWEST, KINDS, Assignment, Kind, usable
+from pipeline.teaching.samples import SAMPLES, sample_turns
+from pipeline.turns import Turn, read_table, turns_of
+from pipeline.turns.tables import MAX_BYTES
+from pipeline.turns.writing import spreadsheet_csv
+
+SAMPLE, FILE, CLASSIFIER = "A sample", "My own examples", "A classifier and a corpus"
+_UPLOAD = "teach.upload"  # the file outlives its widget, which forgets it on a visit to another page
+_SHOWN = 200
+
+
+def _kept(name: str) -> dict:
+    return {"key": f"teach.{name}", "persist_state": "session"}
+
+
+def show() -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        kind = st.segmented_control(
+            "What to teach", KINDS, default="style", required=True, format_func=str.title, **_kept("kind")
+        )
+        sources = [SAMPLE, FILE, CLASSIFIER] if kind == "style" else [SAMPLE, FILE]
+        source = st.radio("From", sources, horizontal=True, **_kept(f"source.{kind}"))
+        sample, classifier, label = "", "", ""
+        if source == SAMPLE:
+            names = [name for name, own in SAMPLES.items() if own == kind]
+            sample = st.pills("Sample", names, default=names[0], required=True, **_kept(f"sample.{kind}"))
+        else:
+            _ask_for_file(kind, source)
+        if source == CLASSIFIER:
+            classifier, label = _ask_for_classifier()
+    with right:
+        turns = sample_turns(sample) if sample else _uploaded_turns()
+        _preview(kind, turns, sample, source == CLASSIFIER)
+    with left:
+        name = st.text_input("Name", placeholder=sample or "such as formal", max_chars=32, **_kept("name"))
+        name = name.strip() or sample
+        replace = name in checkpoints.taught(kind) and st.checkbox(
+            escape.markdown(f"Replace the {kind} '{name}' that was taught before"),
+            key=f"teach.replace.{kind}.{name}",
+        )
+        parent, effort, seed = _ask_for_settings(kind)
+        allowed = permissions.allows("train")
+        if st.button(f"Teach the {kind}", type="primary", icon=":material/play_arrow:", disabled=not allowed):
+            try:
+                runs.start(
+                    Assignment(
+                        kind=kind, name=name, turns=turns, parent=parent, classifier=classifier, label=label,
+                        effort=effort, seed=seed, replace=replace,
+                    )
+                )  # fmt: skip
+            except SegueError as error:
+                st.error(escape.sentence(error))
+        if not allowed:
+            st.caption(permissions.refusal("train"))
+
+
+def _ask_for_file(kind: Kind, source: str) -> None:
+    def keep() -> None:
+        file = st.session_state["teach.file"]
+        st.session_state[_UPLOAD] = file and (file.name, file.getvalue())
+
+    wanted = f"{FEWEST[kind]} or more rows with knowledge and response columns, and context if you have it"
+    if source == CLASSIFIER:
+        wanted = "Any conversational text: a response column, or a remark on each line"
+    st.file_uploader(wanted, key="teach.file", on_change=keep, max_upload_size=MAX_BYTES // 10**6)
+
+
+def _ask_for_classifier() -> tuple[str, str]:
+    allowed = permissions.allows("models")
+    model = st.text_input(
+        "Text classifier", placeholder=hub.SENTIMENT.name, disabled=not allowed,
+        help="Its name on the Hugging Face hub, or a folder. It is downloaded when teaching starts.",
+        **_kept("classifier"),
+    )  # fmt: skip
+    if not allowed:
+        st.caption(permissions.refusal("models"))
+    label = st.text_input("Its label for the style", placeholder="such as negative", **_kept("label"))
+    return (model.strip() if allowed else "") or hub.SENTIMENT.name, label.strip()
+
+
+def _ask_for_settings(kind: Kind) -> tuple[str, float, int]:
+    structures = sorted(checkpoints.available("structure"), key=lambda name: name != DEFAULT_STRUCTURE)
+    with st.expander("Settings"):
+        about = "Structure to start from" if kind == "structure" else "Structure to train it under"
+        parent = st.selectbox(about, structures, **_kept("parent"))
+        effort = st.slider(
+            "Effort", *EFFORTS, 1.0, 0.05, help="Multiplies the number of training steps", **_kept("effort")
+        )
+        return parent, effort, st.number_input("Seed", 0, 2**32 - 1, **_kept("seed"))
+
+
+def _uploaded_turns() -> tuple[Turn, ...]:
+    if not (upload := st.session_state.get(_UPLOAD)):
+        return ()
+    name, data = upload
+    try:
+        found = turns_of(read_table(data, name), need_response=True)
+    except SegueError as error:
+        st.error(escape.markdown(error))
+        return ()
+    columns = ", ".join(f"{field} from '{column}'" for field, column in found.columns.items())
+    st.caption(escape.markdown(f"{name}: {columns}"))
+    if found.bad_rows:
+        st.warning(
+            escape.markdown(f"Rows left out: {len(found.bad_rows)}. The first is {found.bad_rows[0]}.")
+        )
+    return found.turns
+
+
+def _preview(kind: Kind, turns: tuple[Turn, ...], sample: str, corpus: bool) -> None:
+    if not turns:
+        st.info("Choose a CSV, Excel or JSON Lines file. Any sample can be downloaded as a pattern.")
+        return
+    try:
+        count = len(usable(kind, turns, corpus))
+    except SegueError as error:
+        st.warning(escape.sentence(error))
+    else:
+        used = f"{count:,}" if count == len(turns) else f"{count:,} of the {len(turns):,}"
+        origin = "model-written examples" if sample else "turns can be used"
+        st.markdown(f"**{used} {origin}.** A few are kept out of the training, to try the result on.")
+    rows = [
+        {"response": t.response, "knowledge": "\n".join(t.knowledge), "context": "\n".join(t.context)}
+        for t in turns[:_SHOWN]
+    ]
+    st.dataframe(pd.DataFrame(rows).map(lambda text: text[:500]), hide_index=True, height=320)
+    if sample:
+        st.download_button(
+            "Download as a pattern for your own", spreadsheet_csv(rows), f"{sample}.csv", "text/csv",
+            on_click="ignore", icon=":material/download:",
+        )  # fmt: skip
