@@ -82,6 +82,10 @@ class Explanation:
     """How one response was read. A source is the ranker, the probe, the posterior or the prior."""
 
     words: tuple[str, ...]
+    knowledge: tuple[
+        str, ...
+    ]  # its sentences; of a long article, those that share most words with the response
+    knowledge_left_out: int
     module_names: tuple[str, ...]
     boundaries: Mapping[str, Sequence[float]]  # by source: the probability of a boundary after each word
     modules: Mapping[str, Sequence[Sequence[float]]]  # by source: [words, modules]

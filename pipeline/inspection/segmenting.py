@@ -4,17 +4,20 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from pipeline.generator.models import Models
+from pipeline.generator.selection import sentences
 from pipeline.inspection.results import Explanation, Segmented
 from pipeline.maxent import Ranker
 from pipeline.ranking.reading import Ranked, best_readings, marginals, rank
 from pipeline.ranking.reading_boundaries import CLAUSES, PRIOR
-from pipeline.ranking.reading_candidates import Evidence
-from pipeline.ranking.reading_evidence import Witnesses
+from pipeline.ranking.reading_candidates import Evidence, candidates
+from pipeline.ranking.reading_evidence import Witnesses, nearest_first
+from pipeline.replies import Candidate
 from pipeline.turns import Turn
 from pipeline.turns.files import checked
 
 BATCH = 16
 ALTERNATIVES = 6
+KNOWLEDGE_SHOWN = 8  # sentences
 RANKER = "ranker"
 
 
@@ -36,6 +39,12 @@ def segment(
             yield item
 
 
+def first_passage(models: Models, turn: Turn) -> list[Candidate]:
+    """The readings that compete for a short response, or for the start of a long one, not yet ranked."""
+    (evidence,) = Witnesses(models).evidence([checked(turn)])
+    return [Candidate(turn.response, own.segments, 0.0, own.features) for own in next(candidates(evidence))]
+
+
 def _explanation(witnesses: Witnesses, evidence: Evidence, ranked: Ranked) -> Explanation:
     turn = evidence.turn
     by_ranker, modules_by_ranker = marginals(ranked, evidence.offsets, evidence.module_names)
@@ -46,7 +55,11 @@ def _explanation(witnesses: Witnesses, evidence: Evidence, ranked: Ranked) -> Ex
         boundaries[PRIOR], modules[PRIOR] = prior.boundaries, prior.modules
 
     (weak,) = witnesses.weak_labels([turn], [evidence.likely_starts(CLAUSES)])
+    every = sentences(turn.knowledge)
+    shown = sorted(nearest_first(every, turn.response)[:KNOWLEDGE_SHOWN])
     return Explanation(
+        knowledge=tuple(every[i] for i in shown),
+        knowledge_left_out=len(every) - len(shown),
         words=tuple(turn.response.split()),
         module_names=tuple(evidence.module_names),
         boundaries={source: values for source, values in boundaries.items() if source != CLAUSES},

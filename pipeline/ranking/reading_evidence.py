@@ -108,9 +108,9 @@ class Witnesses:
 
     def _source(self, turn: Turn) -> Source:
         """The encoder takes only so much: the knowledge sentence nearest the response, and one utterance."""
-        used = vocabulary([turn.response])
-        nearest = sorted(sentences(turn.knowledge), key=lambda sentence: -len(used & vocabulary([sentence])))
-        return self.models.tokens.source(nearest[:1], [text[-1000:] for text in turn.context[-1:]])
+        every = sentences(turn.knowledge)
+        nearest = [every[i] for i in nearest_first(every, turn.response)[:1]]
+        return self.models.tokens.source(nearest, [text[-1000:] for text in turn.context[-1:]])
 
     def _labels(self, turn: Turn, spans: Sequence[tuple[int, int]]) -> list[str]:
         """The rule looks only at a segment's own words, so each is given only those of the knowledge."""
@@ -120,6 +120,12 @@ class Witnesses:
         pieces = [turn.response[offsets[first] : offsets[end]] for first, end in spans]
         alone = [Turn(knowledge=tuple(vocabulary([piece]) & known), response=piece) for piece in pieces]
         return [segment.module for (segment,) in self.weak_labels(alone, [[0]] * len(alone))]
+
+
+def nearest_first(texts: Sequence[str], response: str) -> list[int]:
+    """The texts' indices, by how many content words each shares with the response."""
+    used = vocabulary([response])
+    return sorted(range(len(texts)), key=lambda i: -len(used & vocabulary([texts[i]])))
 
 
 def _between_real_words(text: str, boundaries: Sequence[float]) -> list[float]:

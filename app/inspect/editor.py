@@ -1,0 +1,113 @@
+"""A response that can be corrected by clicking, beside the knowledge words that its segments use."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from app import escape
+from app.segments import coloured
+from pipeline.inspection.results import Explanation, Segmented
+from pipeline.turns import CONTEXT, Segment
+from pipeline.words import WORD, vocabulary
+
+_HERE = Path(__file__).parent
+_SCRIPT, _SHEET = ((_HERE / name).read_text(encoding="utf-8") for name in ("editor.js", "editor.css"))
+_UTTERANCE_SHOWN = 400  # characters
+
+
+def editor(
+    result: Segmented,
+    explanation: Explanation,
+    modules: Sequence[str],
+    save: Callable[[Segmented], None],
+    key: str,
+) -> None:
+    def apply() -> None:
+        edit: Mapping[str, Any] = st.session_state[key].edit or {}
+        starts = [segment.start for segment in result.segments]
+        if edit.get("module") in modules and edit["offset"] in starts:
+            save(result.with_module(starts.index(edit["offset"]), edit["module"]))
+        elif edit and "module" not in edit:
+            save(result.with_boundary_toggled(edit["offset"]))
+
+    known = vocabulary(result.turn.knowledge)
+    pieces = "".join(_piece(result, i, known, modules) for i in range(len(result.segments)))
+    html = f'<div class="segments">{pieces}</div><div class="turn">{turn_html(result, explanation)}</div>'
+    component = st.components.v2.component(
+        "segment_editor", html='<div class="editor"></div>', css=_SHEET, js=_SCRIPT, isolate_styles=False
+    )
+    component(data={"html": html}, key=key, on_edit_change=apply)
+
+
+def _piece(result: Segmented, index: int, known: frozenset[str], modules: Sequence[str]) -> str:
+    segment = result.segments[index]
+    options = "".join(
+        f'<option value="{escape.html(m)}"{" selected" * (m == segment.module)}>{escape.html(m)}</option>'
+        for m in dict.fromkeys([*modules, segment.module])
+    )
+    menu = (
+        f'<select class="segment-label" data-start="{segment.start}" data-name="module-{segment.start}" '
+        f'aria-label="Module of segment {index + 1}">{options}</select>'
+    )
+    join = ""
+    if segment.end < len(result.text):
+        join = f'<button class="join" {_gap(segment.end, "Join these two segments")}>×</button>'
+    return (
+        f'<div class="piece"><div class="segment" data-segments="{index}" {coloured(segment.module)}>{menu}'
+        f'<span class="segment-text">{_words(result.text, segment, known)}</span></div>{join}</div>'
+    )
+
+
+def _gap(offset: int, action: str) -> str:
+    return f'data-offset="{offset}" data-name="gap-{offset}" title="{action}" aria-label="{action}"'
+
+
+def _words(text: str, segment: Segment, known: frozenset[str]) -> str:
+    parts: list[str] = []
+    for word in re.finditer(r"\S+", text[segment.start : segment.end]):
+        if parts:
+            gap = _gap(segment.start + word.start(), f"Split before {escape.html(word[0][:30])}")
+            parts.append(f'<span class="gap" role="button" tabindex="0" {gap}> </span>')
+        parts.append(_marked(word[0], lambda found: 'class="known"' if found in known else None))
+    return "".join(parts)
+
+
+def turn_html(result: Segmented, explanation: Explanation) -> str:
+    """The last utterance, and the knowledge with each word in the colour of a segment that uses it."""
+    users = defaultdict(list)
+    for index, segment in enumerate(result.segments):
+        for word in vocabulary([result.text[segment.start : segment.end]]):
+            users[word].append(index)
+
+    def link(word: str) -> str | None:
+        if word not in users:
+            return None
+        module = max((result.segments[i].module for i in users[word]), key=lambda name: name != CONTEXT)
+        return f'class="linked" data-segments="{" ".join(map(str, users[word]))}" {coloured(module)}'
+
+    parts = []
+    for said in result.turn.context[-1:]:
+        said = said if len(said) <= _UTTERANCE_SHOWN else f"… {said[-_UTTERANCE_SHOWN:]}"
+        parts.append(f'<div class="quiet">In reply to</div><p>{escape.html(said)}</p>')
+    if explanation.knowledge:
+        parts.append('<div class="quiet">Knowledge</div>')
+        parts += [f"<p>{_marked(sentence, link)}</p>" for sentence in explanation.knowledge]
+    if left_out := explanation.knowledge_left_out:
+        parts.append(
+            f'<p class="quiet">These share most words. The other {left_out:,} were compared too.</p>'
+        )
+    return "".join(parts)
+
+
+def _marked(text: str, attributes: Callable[[str], str | None]) -> str:
+    """The text as HTML, with a span around each word for which there are attributes."""
+    parts, done = [], 0
+    for word in WORD.finditer(text):
+        if found := attributes(word[0].lower()):
+            parts += [escape.html(text[done : word.start()]), f"<span {found}>{escape.html(word[0])}</span>"]
+            done = word.end()
+    return "".join(parts) + escape.html(text[done:])
