@@ -9,15 +9,15 @@ STRENGTHS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5)
 STRUCTURES = ("general", "encyclopedic", "casual")
 
 EXAMPLES = {
-    "Film": Turn(
-        ("Have you seen Frozen?",),
-        ("Frozen is a 2013 animated musical film produced by Walt Disney Animation Studios.",),
-        "Yes, twice! It is an animated musical from Disney and my niece knows every song.",
-    ),
     "Animal": Turn(
         ("I saw an octopus at the aquarium today.",),
         ("The octopus has three hearts and can change colour to hide from predators.",),
         "Lucky you! They have three hearts, and I read that they change colour when something scares them.",
+    ),
+    "Film": Turn(
+        ("Have you seen Frozen?",),
+        ("Frozen is a 2013 animated musical film produced by Walt Disney Animation Studios.",),
+        "Yes, twice! It is an animated musical from Disney and my niece knows every song.",
     ),
     "Place": Turn(
         ("I am going to Paris next week.",),

@@ -3,25 +3,31 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import torch
 from torch import nn
 
-from pipeline.generator.decoding import decode
+from pipeline.generator.decoding import decode, shortlist
+from pipeline.generator.model import Generator
 from pipeline.generator.models import Models
+from pipeline.generator.tokens import PREFIX
+from pipeline.generator.writer import Writer
 from pipeline.lessons.examples import STRENGTHS
 from pipeline.maxent import Ranker
-from pipeline.ranking.writing import Attempt, style_confidence
+from pipeline.ranking.writing import Attempt
 from pipeline.replies import Controls, Reply, Request
 from pipeline.turns import Turn
 
 SENTIMENTS = ("positive", "negative")
+STEM = "I really"  # after which either sentiment may follow
+SHOWN = 5  # next words
+
+Curves = Mapping[str, tuple[float, ...]]  # a word's probability at each of STRENGTHS
 
 
 @dataclass(frozen=True)
 class Sweep:
-    """`replies` and `positivity` hold, for each sentiment, one value for each of STRENGTHS."""
-
-    replies: Mapping[str, tuple[Reply, ...]]
-    positivity: Mapping[str, tuple[float, ...]]  # by the classifier that labelled the training data
+    replies: Mapping[str, tuple[Reply, ...]]  # by sentiment, one for each of STRENGTHS
+    next_words: Mapping[str, Curves]  # by sentiment, after STEM
     adapter_weights: int  # of one style
     base_weights: int
 
@@ -36,12 +42,26 @@ def sweep(models: Models, turn: Turn) -> Sweep:
     for _ in decode(generator, [writer for attempt in attempts for writer in attempt.all_writers]):
         pass
     by_strength = [attempt.replies(Ranker({})) for attempt in attempts]
-    replies = dict(zip(SENTIMENTS, zip(*by_strength, strict=True), strict=True))
-    positivity = {
-        style: tuple(style_confidence(models, SENTIMENTS[0], [reply.text for reply in row]))
-        for style, row in replies.items()
-    }
-    return Sweep(replies, positivity, _size(generator.styles[0].adapters), _size(models.bart))
+    return Sweep(
+        dict(zip(SENTIMENTS, zip(*by_strength, strict=True), strict=True)),
+        {writer.steering.style: next_words(generator, writer) for writer in attempts[0].all_writers},
+        _size(generator.styles[0].adapters),
+        _size(models.bart),
+    )
+
+
+@torch.inference_mode()
+def next_words(generator: Generator, writer: Writer) -> Curves:
+    """What the writer's style would put after STEM: the words that are likeliest at some strength."""
+    ids = torch.tensor([[*PREFIX, *writer.tokens.ids(STEM)]] * len(STRENGTHS))
+    positions = torch.arange(ids.shape[1]).expand_as(ids)
+    gates = torch.zeros(*ids.shape, len(generator.module_names))
+    gates[..., generator.module_names.index(writer.steering.style)] = torch.tensor(STRENGTHS)[:, None]
+    states, _ = generator.read(ids, positions, generator.remember(generator.encode([writer.source])), gates)
+    listed = shortlist(generator, writer).nonzero().squeeze(1)
+    probabilities = generator.output_layer(listed)(states[:, -1].contiguous()).softmax(-1)
+    best = probabilities.amax(0).topk(SHOWN).indices
+    return {writer.tokens.text([int(listed[i])]): tuple(probabilities[:, i].tolist()) for i in best}
 
 
 def _size(module: nn.Module) -> int:

@@ -87,9 +87,10 @@ def token_texts(tokens: Tokens, ids: Sequence[int]) -> tuple[str, ...]:
 
 
 def trace_turn(models: Models, turn: Turn) -> Trace:
-    """Greedy, with a plan that lets each kind of module speak."""
+    """Greedy, with a plan that lets each kind of module speak. In float, since attention is read off it."""
     attempt = Attempt.at(models, Request(turn, (PLAIN,), Controls(decoding="greedy", plan=PLAN)))
-    return trace(attempt.generator, attempt.all_writers[0])
+    structure, styles = attempt.generator.structure, {name: models.style(name) for name in PLAN[2:]}
+    return trace(Generator(structure.applied_to(models.bart), structure, styles), attempt.all_writers[0])
 
 
 def trace(generator: Generator, writer: Writer) -> Trace:

@@ -1,0 +1,42 @@
+"""Learn: five short lessons, each with one idea, its equation, a prediction and a live figure."""
+
+from importlib import import_module
+from pathlib import Path
+
+import streamlit as st
+
+from app import learn, model
+from app.learn import prose
+from app.learn.inputs import buttons, inputs
+from app.learn.lessons import LESSONS
+
+st.html(Path(learn.__file__).with_name("learn.css"))
+inputs.restore()
+bar = st.container(horizontal=True, horizontal_alignment="distribute")
+with bar:
+    number = buttons(
+        "Lesson", "lesson", format_func=lambda n: f"{n} · {LESSONS[n - 1].name}", label_visibility="collapsed"
+    )
+    inputs.share()
+lesson = LESSONS[number - 1]
+
+st.header(lesson.title, anchor=False)
+words, maths = st.columns(2, gap="large")
+words.markdown(lesson.idea)
+with maths:
+    prose.equation(lesson)
+card = words.container(border=True, key="question")
+with card:
+    guess = prose.ask(lesson)
+
+st.subheader("Try it", anchor=False)
+model.segue()  # a figure's module imports torch, which the loader is importing now
+answer = import_module(f"app.learn.{lesson.figure}").show()
+if guess is not None:
+    with card:
+        prose.reveal(lesson, guess, answer)
+if number < len(LESSONS):
+    st.button(
+        f"Next: {LESSONS[number].name}", on_click=inputs.update, kwargs={"lesson": number + 1},
+        icon=":material/arrow_forward:", icon_position="right",
+    )  # fmt: skip

@@ -1,0 +1,24 @@
+import pytest
+import torch
+
+from pipeline.generator.decoding import shortlist
+from pipeline.generator.tokens import EOS
+from pipeline.generator.writer import Steering, Writer
+from pipeline.lessons.examples import STRENGTHS
+from pipeline.lessons.strength import STEM, next_words
+from tests import tiny
+
+
+@pytest.mark.parametrize(("strength", "module"), [(0.0, "plain"), (1.0, "negative")])
+def test_the_curves_run_from_the_plain_module_to_the_style(strength, module):
+    tokens, generator = tiny.tokens(), tiny.generator()
+    writer = Writer(tokens, tokens.source(["It weighs 1.2 kg."], ["Is it light?"]), Steering("negative"))
+    reply = torch.tensor([[*tokens.ids(STEM), EOS]])
+    modules = torch.eye(4)[generator.module_names.index(module)].expand(*reply.shape, -1)
+    listed = shortlist(generator, writer).nonzero().squeeze(1)
+    with torch.no_grad():
+        forced = generator.force(generator.encode([writer.source]), reply, 0.0 * reply, modules, None)
+        expected = (generator.embedding.weight[listed] @ forced.states[0, -1]).softmax(-1)
+    for word, curve in next_words(generator, writer).items():
+        spelt_so = [float(p) for i, p in zip(listed, expected, strict=True) if tokens.text([int(i)]) == word]
+        assert pytest.approx(curve[STRENGTHS.index(strength)], rel=1e-3) in spelt_so
