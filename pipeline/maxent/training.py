@@ -52,15 +52,17 @@ def train(
     min_contexts: int = 1,
     iterations: int = 500,
     tolerance: float = 1e-10,
+    start: Ranker | None = None,
 ) -> Ranker:
     """Fits one weight per feature. Pass the contexts of both directions together for a reversible model.
 
     `variance` is the prior's σ² (`math.inf` for no prior). A feature is kept if it tells derivations
     apart in `min_contexts` contexts. Training stops once the loss falls by less than the share `tolerance`.
+    The optimum is unique, so a `start` near it only saves time.
     """
     data = prepared(contexts, min_contexts)
     objective = Objective(data, variance)
     if not data.names:
         return Ranker({})
-    weights = objective.minimise(np.zeros(len(data.names)), iterations, tolerance)
+    weights = objective.minimise((start or Ranker({})).vector(data), iterations, tolerance)
     return Ranker(dict(zip(data.names, weights.tolist(), strict=True)))

@@ -1,0 +1,1 @@
+"""The Ranker page's subjects, views and figures."""
