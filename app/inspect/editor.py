@@ -27,12 +27,14 @@ def editor(
     key: str,
 ) -> None:
     def apply() -> None:
+        nonlocal result  # a second click may come before the page has been drawn again
         edit: Mapping[str, Any] = st.session_state[key].edit or {}
         starts = [segment.start for segment in result.segments]
         if edit.get("module") in modules and edit["offset"] in starts:
-            save(result.with_module(starts.index(edit["offset"]), edit["module"]))
+            result = result.with_module(starts.index(edit["offset"]), edit["module"])
         elif edit and "module" not in edit:
-            save(result.with_boundary_toggled(edit["offset"]))
+            result = result.with_boundary_toggled(edit["offset"])
+        save(result)
 
     known = vocabulary(result.turn.knowledge)
     pieces = "".join(_piece(result, i, known, modules) for i in range(len(result.segments)))

@@ -53,10 +53,11 @@ def _laid_out(figure: Figure, height: int, **layout: object) -> Figure:
 def word_probabilities(explanation: Explanation, shown: range) -> Figure:
     """Boundaries stand between the words that they part; each source's modules stand over the words."""
     titles = ["A boundary here", *(f"Module, by the {source}" for source in explanation.modules)]
-    heights = [2.2] + [1.0] * len(explanation.modules)
-    figure = make_subplots(
-        len(titles), 1, True, subplot_titles=titles, row_heights=heights, vertical_spacing=0.08
-    )
+    figure = make_subplots(len(titles), 1, shared_xaxes=True, subplot_titles=titles)
+    domains = ((0.72, 1.0), (0.4, 0.53), (0.2, 0.33), (0.0, 0.13))  # with room for the words under the first
+    for row, (domain, title) in enumerate(zip(domains, figure.layout.annotations, strict=True), 1):
+        figure.update_yaxes(domain=domain, row=row, col=1)
+        title.y = domain[1]
     words = [_label(explanation.words[i], 18) for i in shown]
     gaps = [i for i in shown if i + 1 < len(explanation.words)]
     between = [_label(f"{explanation.words[i]} | {explanation.words[i + 1]}", 50) for i in gaps]
@@ -88,7 +89,6 @@ def word_probabilities(explanation: Explanation, shown: range) -> Figure:
     figure.update_xaxes(showticklabels=True, row=1, col=1).update_yaxes(
         range=[0, 1.06], tickformat=".0%", dtick=0.5
     )
-    figure.update_yaxes(domain=[0.72, 1], row=1, col=1)
     return _laid_out(figure, 620, barmode="stack")
 
 

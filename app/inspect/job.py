@@ -97,7 +97,7 @@ def show_progress(job: Job, shown: int) -> None:
                 st.rerun()
 
 
-@st.fragment(run_every=1)
+@st.fragment(run_every=2)
 def _live(job: Job, shown: int) -> None:
     """The whole page is drawn again only when the results have doubled, so that it can be read meanwhile."""
     progress = job.progress()

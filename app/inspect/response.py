@@ -92,8 +92,8 @@ def _word_by_word(explanation: Explanation) -> None:
     st.plotly_chart(figures.word_probabilities(explanation, shown), config={"displayModeBar": False})
     st.caption(
         "The **probe** was taught linguists' boundaries. The **posterior** reads the whole response and no "
-        "knowledge; the **prior** reads the turn and only the words so far. For those two, a word's module "
-        "is that of a segment opening there. The **ranker** weighs them, summed here over its candidates."
+        "knowledge; the **prior** reads the turn and only the words so far. Both choose a module at each of "
+        "the posterior's boundaries. The **ranker** weighs them, summed here over its candidates."
     )
 
 

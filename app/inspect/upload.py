@@ -93,7 +93,7 @@ def _offer(material: Material, name: str) -> None:
             sampling = st.toggle(
                 "Only a random sample",
                 True,
-                help=f"{SAMPLE:,} responses give a mean pklg or lklg to within 0.03.",
+                help=f"{SAMPLE:,} responses give a mean pklg or lklg to about ±0.03.",
             )
             size = st.number_input("Responses", 1, count, SAMPLE, 500, disabled=not sampling, width=180)
         if sampling:

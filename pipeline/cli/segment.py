@@ -13,7 +13,7 @@ from pipeline.inspection import exports
 from pipeline.inspection.results import Segmented
 from pipeline.inspection.sources import Source, gather
 from pipeline.turns import open_table
-from pipeline.turns.columns import FIELDS, map_columns
+from pipeline.turns.columns import FIELDS, listing, map_columns
 
 _EXPORTS = {".jsonl": exports.to_json_lines, ".csv": exports.to_csv}
 _PROBLEMS_SHOWN = 20
@@ -35,6 +35,12 @@ def add_commands(commands: Commands) -> None:
 def run(arguments: argparse.Namespace) -> None:
     chosen = {field: name for field in FIELDS if (name := getattr(arguments, f"{field}_column"))}
     sources = [Source(open_table(path), chosen) for path in arguments.files]
+    for source in sources:
+        if source.table.columns and "response" not in map_columns(source.table.columns, chosen):
+            raise SegueError(
+                f"{source.table.name} has no response column (name it with --response-column); "
+                + listing(source.table.columns)
+            )
     material = gather(sources)
     turns = (item.turn if isinstance(item, Segmented) else item for item in material.items)
     if arguments.group_by and not any(arguments.group_by in turn.extra for turn in turns):

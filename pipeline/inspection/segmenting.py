@@ -1,21 +1,21 @@
 """Segmenting turns, and laying out how one of them was read."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import pairwise
 
 from pipeline.generator.models import Models
 from pipeline.generator.selection import sentences
 from pipeline.inspection.results import Explanation, Segmented
 from pipeline.maxent import Ranker
 from pipeline.ranking.reading import Ranked, best_readings, marginals, rank
-from pipeline.ranking.reading_boundaries import CLAUSES, PRIOR
+from pipeline.ranking.reading_boundaries import CLAUSES, POSTERIOR, PRIOR
 from pipeline.ranking.reading_candidates import Evidence, candidates
 from pipeline.ranking.reading_evidence import Witnesses, nearest_first
 from pipeline.replies import Candidate
 from pipeline.turns import Turn
 from pipeline.turns.files import checked
 
-BATCH = 16
+BATCH = 2_000  # characters of responses; small, so that results come steadily and Cancel is prompt
 ALTERNATIVES = 6
 KNOWLEDGE_SHOWN = 8  # sentences
 RANKER = "ranker"
@@ -25,8 +25,8 @@ def segment(
     models: Models, ranker: Ranker, items: Iterable[Turn | Segmented], explain: bool = False
 ) -> Iterator[Segmented]:
     """A result for each turn, in order and as they come. Results loaded from an export pass unchanged."""
-    witnesses, items = Witnesses(models), iter(items)
-    while batch := list(islice(items, BATCH)):
+    witnesses = Witnesses(models)
+    for batch in _batches(items):
         turns = [checked(item) for item in batch if isinstance(item, Turn)]
         found = iter(witnesses.evidence(turns) if turns else ())
         for item in batch:
@@ -45,6 +45,17 @@ def first_passage(models: Models, turn: Turn) -> list[Candidate]:
     return [Candidate(turn.response, own.segments, 0.0, own.features) for own in next(candidates(evidence))]
 
 
+def _batches(items: Iterable[Turn | Segmented]) -> Iterator[list[Turn | Segmented]]:
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += len(item.response) + 40 if isinstance(item, Turn) else 1
+        if size >= BATCH:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
 def _explanation(witnesses: Witnesses, evidence: Evidence, ranked: Ranked) -> Explanation:
     turn = evidence.turn
     by_ranker, modules_by_ranker = marginals(ranked, evidence.offsets, evidence.module_names)
@@ -53,6 +64,10 @@ def _explanation(witnesses: Witnesses, evidence: Evidence, ranked: Ranked) -> Ex
     if PRIOR not in modules:
         prior = witnesses.prior(turn)
         boundaries[PRIOR], modules[PRIOR] = prior.boundaries, prior.modules
+
+    for source in (POSTERIOR, PRIOR):  # equations 2 and 8: a module is chosen at a boundary, and then kept
+        spans = pairwise(evidence.likely_cuts(POSTERIOR))
+        modules[source] = [modules[source][first] for first, end in spans for _ in range(first, end)]
 
     (weak,) = witnesses.weak_labels([turn], [evidence.likely_starts(CLAUSES)])
     every = sentences(turn.knowledge)

@@ -69,7 +69,7 @@ class ReadingData:
         weights = [
             hashlib.sha1((folder / checkpoints.WEIGHTS).read_bytes()).hexdigest() for folder in folders
         ]
-        rows = _cached("evidence", (turns, by_probe, weights), compute)
+        rows = _cached("evidence", (turns, by_probe, weights, self.models.fast), compute)
         return [
             Evidence(turn, names, boundaries, modules, {(a, b): label for (a, b), label in labels})
             for turn, (names, boundaries, modules, labels) in zip(turns, rows, strict=True)
