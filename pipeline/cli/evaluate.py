@@ -8,6 +8,7 @@ from pathlib import Path
 from pipeline.cli import Commands
 from pipeline.cli.generate import add_controls, controls_of
 from pipeline.errors import SegueError
+from pipeline.evaluation.tables import LABELS
 from pipeline.replies import Request
 from pipeline.turns import PLAIN, read_turns
 
@@ -45,7 +46,11 @@ def run(arguments: argparse.Namespace) -> None:
     ]
     columns = dict(zip(styles, zip(*rows, strict=True), strict=True))
     figures = {style: writing.score(turns, replies, judges.of(style)) for style, replies in columns.items()}
-    floors = writing.floors(turns, columns[styles[0]])
+    floors = {
+        name: own["f1"].value
+        for name, own in writing.floors(turns, columns[styles[0]]).items()
+        if "f1" in own
+    }
 
     if arguments.json:
         plain = {
@@ -61,6 +66,6 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"{style}: {len(turns)} turns, {controls.structure}, {controls.decoding} (95% intervals)")
         for name, figure in own.items():
             interval = "" if figure.low is None else f"  ({figure.low:.2f} to {figure.high:.2f})"
-            print(f"  {writing.LABELS[name]:<22}{figure.value:>7.2f}{interval}")
+            print(f"  {LABELS[name]:<22}{figure.value:>7.2f}{interval}")
     for name, value in floors.items():
-        print(f"F1 floor: {name.lower()}, {value}")
+        print(f"F1 floor: {name}, {value:.2f}")

@@ -29,13 +29,13 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "--regenerate", metavar="N:MODULE", help="then write again from segment N (from 1) with that module"
     )
-    parser.add_argument("--float", action="store_true", help="run in float32, not on the int8 fast path")
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each turn")
     parser.set_defaults(run=run)
 
 
 def add_controls(parser: argparse.ArgumentParser) -> None:
     default = Controls()
+    parser.add_argument("--float", action="store_true", help="run in float32, not on the int8 fast path")
     parser.add_argument("--structure", default=default.structure, metavar="NAME", help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=default.seed, metavar="N")
     parser.add_argument(

@@ -8,7 +8,7 @@ from pipeline.cli import Commands
 from pipeline.cli._progress import Bars
 
 STAGES = (
-    "general", "encyclopedic", "casual", "positive", "negative", "surprised", "selector", "judge",
+    "general", "encyclopedic", "casual", "positive", "negative", "surprised", "selector", "ranker", "judge",
     "surprise-judge",
 )  # fmt: skip
 
@@ -24,22 +24,21 @@ def add_commands(commands: Commands) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from pipeline.evaluation.judges import train_sentiment_judge, train_surprise_judge
-    from pipeline.paths import cache_dir
     from pipeline.training import recipes
     from pipeline.training.corpora import Corpora
+    from pipeline.training.ranker import train_ranker
     from pipeline.training.selector import train_selector
 
     others = {
         "selector": train_selector,
+        "ranker": train_ranker,
         "judge": train_sentiment_judge,
         "surprise-judge": train_surprise_judge,
     }
-    cache = cache_dir() / "training"
-    cache.mkdir(parents=True, exist_ok=True)
     for stage in arguments.stages:
         command = f"segue train {stage} --data DATA --out checkpoints --seed {arguments.seed}"
         with Bars() as bars:
-            corpora = Corpora(arguments.data, cache, arguments.seed, bars)
+            corpora = Corpora(arguments.data, seed=arguments.seed, progress=bars)
             if stage in others:
                 scores = others[stage](corpora, arguments.out, command)
             else:

@@ -18,8 +18,9 @@ LONGEST_SEGMENT = 48  # tokens
 LONG_REPLY = 36  # from here on a reply stops at its next sentence end, unless it owes a module
 LONGEST_REPLY = 72
 REPEAT = 4  # no run of this many tokens is written twice
-PULL = (0.3, 2.0)  # a sampled plain segment adds a number in this range to the logits of facts not yet said
-TEMPERATURE = 0.6  # inside a segment; its first token is drawn at 1, so that replies open differently
+PULL = (0.5, 2.5)  # a sampled plain segment adds a number in this range to the logits of facts not yet said
+TEMPERATURE = 0.6
+OPENING_TEMPERATURE = 1.0  # of a segment's first token, so that replies open differently
 LEAST_SHARE = 0.05  # a token or a choice less likely than this share of the best one is never drawn
 
 
@@ -154,7 +155,8 @@ class Writer:
 
     def _may_follow(self, recent: tuple[int, ...], token: int) -> bool:
         """Neither a repeat, nor the tail of a copied word stuck to a little one, as in "Theotten"."""
-        if recent and token in self.tokens.inside_word and recent[-1] in self.tokens.function_words:
+        stuck = recent and (recent[-1] in self.tokens.function_words or recent[-1] == token)
+        if stuck and token in self.tokens.inside_word:
             return (recent[-1], token) in pairwise(self.source.ids) or self.scripted is not None
         return (*recent, token) not in self._written or self.scripted is not None
 
@@ -163,7 +165,7 @@ class Writer:
         if self._rng is None or candidates[0] in self.tokens.inside_word:
             return 0
         pull = self._pull * (self.module == PLAIN)
-        temperature = 1.0 if self.opens_segment else TEMPERATURE
+        temperature = OPENING_TEMPERATURE if self.opens_segment else TEMPERATURE
         scores = [
             -math.inf if token in self.tokens.inside_word else score + pull * (token in self._unsaid)
             for token, score in zip(candidates, log_probabilities, strict=True)

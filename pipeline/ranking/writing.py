@@ -16,17 +16,18 @@ from pipeline.generator.scoring import score
 from pipeline.generator.writer import Steering, Writer
 from pipeline.maxent import Ranker
 from pipeline.measures import shares
-from pipeline.paths import SHIPPED
+from pipeline.ranking import directions
 from pipeline.ranking.writing_features import Written, candidate_features
-from pipeline.replies import AUTO, Candidate, Reply, Request, Selection, Sentence, Token
+from pipeline.replies import AUTO, Candidate, Controls, Reply, Request, Selection, Sentence, Token
 from pipeline.turns import CONTEXT, PLAIN, Turn
 from pipeline.words import unsupported
 
-CANDIDATES = 8
+PLAIN_CANDIDATES = 12  # plain replies differ most from one another, so they gain most from a wider choice
+STYLED_CANDIDATES = 6
 
 
 def shipped_ranker(models: Models) -> Ranker:
-    return models.once("ranker", lambda: Ranker.load(SHIPPED / "ranker" / "weights.json"))
+    return models.once("ranker", directions.load)
 
 
 def select(models: Models, turn: Turn) -> Selection:
@@ -69,11 +70,10 @@ class Attempt:
             raise SegueError(
                 "without knowledge only the context module can speak: add some, or drop the plan"
             )
-        sampled = [f"{controls.seed} {number}" for number in range(CANDIDATES)]
-        seeds: Sequence[str | None] = [None]
-        if controls.decoding != "greedy":
-            seeds = sampled if controls.decoding == "ranked" else sampled[:1]
-        writers = tuple(tuple(Writer(models.tokens, source, s, seed) for seed in seeds) for s in steerings)
+        writers = tuple(
+            tuple(Writer(models.tokens, source, steering, seed) for seed in _seeds(controls, steering.style))
+            for steering in steerings
+        )
         return cls(models, request, generator, chosen, Turn(turn.context, chosen.selected), writers)
 
     @property
@@ -180,6 +180,15 @@ def write(
             shown = length
             yield attempt.drafts()
     yield attempt.replies(ranker)
+
+
+def _seeds(controls: Controls, style: str) -> Sequence[str | None]:
+    """One for each candidate; None is greedy. A sampled reply is the first of the ranked candidates."""
+    if controls.decoding == "greedy":
+        return [None]
+    ranked = PLAIN_CANDIDATES if style == PLAIN or controls.plan else STYLED_CANDIDATES
+    name = "plan" if controls.plan else style
+    return [f"{controls.seed} {name} {n}" for n in range(ranked if controls.decoding == "ranked" else 1)]
 
 
 def _valid(texts: Sequence[str]) -> tuple[str, ...]:

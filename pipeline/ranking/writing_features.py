@@ -76,6 +76,12 @@ def claims(written: Written, heard: frozenset[str]) -> int:
     return sum(len(piece.split()) > 3 and bool(vocabulary([piece]) - heard) for piece in statements)
 
 
+def recited(text: str, knowledge: Sequence[str]) -> float:
+    """The share copied, where the best sentence is long. A short fact is best stated just as it is."""
+    length = len(" ".join(knowledge[:1]).split())
+    return copied(text, knowledge) * min(max(length - 12, 0) / 8, 1)
+
+
 def is_unfinished(text: str) -> bool:
     unbalanced = text.count('"') % 2 or text.count("(") != text.count(")")
     return bool(unbalanced) or not (text.endswith(".") or ends_sentence(text.rpartition(" ")[2]))
@@ -116,7 +122,7 @@ def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) ->
         "facts from the best sentence": math.log1p(facts_kept(text, Turn(turn.context, turn.knowledge[:1]))),
         "states the fact's number": float(states_its_number(text, turn)),
         "share copied": from_knowledge,
-        "mostly copied": max(from_knowledge - 0.6, 0) / 0.4,
+        "recites a long sentence": recited(text, turn.knowledge),
         "knowledge words joined anew": min(splices(text, turn.knowledge), 4),
         "new words in plain segments": min(len(vocabulary(written.pieces(PLAIN)) - heard), 6) / 2,
         "new words in context segments": min(len(vocabulary(written.pieces(CONTEXT)) - heard), 6) / 2,
@@ -134,9 +140,14 @@ def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) ->
     }
     if style_confidence is not None:
         features["style confidence"] = style_confidence
-        features["style beyond doubt"] = min(-math.log10(1.0001 - style_confidence), 3.5) / 2
+        features["style beyond doubt"] = sureness(style_confidence)
     asked = "plain" if style_confidence is None else "styled"
     return {f"{name} ({asked})": float(value) for name, value in features.items() if value}
+
+
+def sureness(confidence: float) -> float:
+    """From 0 to 1, by the nines in a confidence up to 0.999. A classifier gives most replies over 0.9."""
+    return -math.log10(max(1 - confidence, 1e-3)) / 3
 
 
 def negations(text: str) -> int:

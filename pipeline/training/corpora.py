@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from pipeline.generator.classifier import Classifier
 from pipeline.generator.hub import SENTIMENT
 from pipeline.generator.weak_labels import label_modules, sentiments
 from pipeline.measures import f1, facts_kept, keeps_a_fact
+from pipeline.paths import cache_dir
 from pipeline.training import parsing, sheets
 from pipeline.training.examples import Example, Progress, silent, tidy
 from pipeline.turns import Segment, Turn, read_turns
@@ -21,12 +22,17 @@ PRACTICE_SHEETS = 700
 LONGEST_RESPONSE = 42  # words
 
 
+def training_cache() -> Path:
+    (folder := cache_dir() / "training").mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 @dataclass(frozen=True)
 class Corpora:
     """The sets under `data`, with their labels kept under `cache`."""
 
     data: Path
-    cache: Path
+    cache: Path = field(default_factory=training_cache)
     seed: int = 0
     progress: Progress = silent
 

@@ -1,0 +1,131 @@
+"""The experiments behind the Results page and docs/results.md, on the shipped checkpoints and the test files."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+
+from pipeline.evaluation import reading, writing
+from pipeline.evaluation.laboratory import CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
+from pipeline.evaluation.study import study
+from pipeline.evaluation.tables import Row, Table
+from pipeline.inspection.segmenting import segment
+from pipeline.paths import SHIPPED
+from pipeline.ranking import directions
+from pipeline.replies import DEFAULT_STRUCTURE
+from pipeline.training.reading import ReadingData
+from pipeline.turns import PLAIN
+
+PEOPLE = "people"
+PLANS = (
+    ("context", "plain"),
+    ("context", "positive", "negative"),
+    ("negative", "plain", "context", "positive"),
+)
+
+
+def plain(lab: Laboratory) -> Iterator[Row]:
+    """The paper's Table 2: before and after fine-tuning, with the floors and the people."""
+    sets = (
+        (SEEN, 1000, DEFAULT_STRUCTURE),
+        (UNSEEN, 350, DEFAULT_STRUCTURE),
+        (CANDIDATES, 168, DEFAULT_STRUCTURE),
+    )
+    for data, size, tuned in (*sets, (CMU, 400, "casual")):
+        turns, fewer = (lab.turns(data, n, with_knowledge=False) for n in (size, min(size, 350)))
+        yield from lab.rows(data, fewer, [PLAIN], structure="general", decoding="greedy")
+        yield from lab.rows(data, turns, [PLAIN], structure=tuned, decoding="greedy")
+        yield from lab.rows(data, turns, [PLAIN], structure=tuned)
+        replies = lab.replies(turns, [PLAIN], structure=tuned)[PLAIN]
+        for name, figures in writing.floors(turns, replies).items():
+            yield Row(name, data, len(turns), figures)
+
+
+def sentiment(lab: Laboratory) -> Iterator[Row]:
+    """The paper's Table 3. Plain replies are judged too, to show what the judge says unprompted."""
+    for data, size, structure in (
+        (SEEN, 300, DEFAULT_STRUCTURE),
+        (UNSEEN, 300, DEFAULT_STRUCTURE),
+        (CMU, 150, "casual"),
+    ):
+        turns = lab.turns(data, size)
+        for decoding in ("ranked", "greedy"):
+            yield from lab.rows(data, turns, SENTIMENTS, structure=structure, decoding=decoding)
+    turns = lab.turns(SEEN, 200)
+    for decoding in ("ranked", "greedy"):
+        yield from lab.rows(SEEN, turns, ["surprised"], decoding=decoding)
+    texts = [reply.text for reply in lab.replies(turns, [PLAIN])[PLAIN]]
+    for style in (*SENTIMENTS, "surprised"):
+        figures = writing.score_texts(turns, texts, lab.judges.of(style))
+        yield Row(DEFAULT_STRUCTURE, SEEN, len(turns), figures, PLAIN, "ranked", f"judged as {style}")
+
+
+def structures(lab: Laboratory) -> Iterator[Row]:
+    """The paper's Figure 3, and every style under every structure."""
+    for data, tuned in ((SEEN, ("encyclopedic", "casual")), (CMU, ("casual",))):
+        turns = lab.turns(data, 100)
+        for structure in ("general", *tuned):
+            styles = [PLAIN, *SENTIMENTS] if data == SEEN else [PLAIN]
+            yield from lab.rows(data, turns, styles, structure=structure)
+        read = segment(lab.models, directions.load(), turns)
+        yield Row(PEOPLE, data, len(turns), writing.score_shares([result.shares for result in read]))
+
+
+def controls(lab: Laboratory) -> Iterator[Row]:
+    turns = lab.turns(SEEN, 60)
+    for strength in (0, 0.3, 0.6, 1.0, 1.5):
+        yield from lab.rows(SEEN, turns, SENTIMENTS, f"strength {strength:g}", strength=strength)
+    for bias in (-4, -2, 0, 2, 4):
+        yield from lab.rows(SEEN, turns, [PLAIN], f"knowledge bias {bias:g}", knowledge_bias=bias)
+    for plan in PLANS:
+        yield from lab.rows(SEEN, lab.turns(SEEN, 40), [PLAIN], f"plan {', '.join(plan)}", plan=plan)
+
+
+def rankers(lab: Laboratory) -> Iterator[Row]:
+    """The reversible ranker and the two directional ones, choosing among the same candidates."""
+    turns = lab.turns(SEEN, 300)
+    replies = lab.replies(turns, SENTIMENTS) | lab.replies(turns, [PLAIN])
+    gum = ReadingData(lab.corpora.data, lab.models, lab.corpora.progress)
+    for model in directions.FILES:
+        ranker = directions.load(model)
+        scores = reading.boundary_scores(ranker, gum)
+        yield Row(model, "gum/test", scores.sentences, {"boundary_f1": writing.rounded(scores.ranker)})
+        for style, own in replies.items():
+            texts = [
+                max(r.candidates, key=lambda c, ranker=ranker: ranker.score(c.features)).text for r in own
+            ]
+            yield Row(
+                model,
+                SEEN,
+                len(turns),
+                writing.score_texts(turns, texts, lab.judges.of(style)),
+                style,
+                "ranked",
+            )
+
+
+def precision(lab: Laboratory) -> Iterator[Row]:
+    """int8 against float32, greedy, so that any difference is the arithmetic's."""
+    slow = Laboratory(lab.corpora, lab.scale, False, lab.judges)
+    for name, own in (("int8", lab), ("float32", slow)):
+        yield from own.rows(
+            SEEN, lab.turns(SEEN, 350, with_knowledge=False), [PLAIN], name, decoding="greedy"
+        )
+        yield from own.rows(SEEN, lab.turns(SEEN, 150), SENTIMENTS, name, decoding="greedy")
+
+
+EXPERIMENTS: dict[str, Callable[[Laboratory], Iterator[Row]]] = {
+    experiment.__name__: experiment
+    for experiment in (plain, sentiment, rankers, structures, controls, precision, study)
+}
+
+
+def weights_in_use() -> dict[str, str]:
+    files = sorted(file for file in SHIPPED.rglob("weights.*") if "dutch" not in file.parts)
+    return {
+        file.parent.relative_to(SHIPPED).as_posix(): hashlib.sha1(file.read_bytes()).hexdigest()[:10]
+        for file in files
+    }
+
+
+def run(name: str, lab: Laboratory) -> Table:
+    command = f"segue results {name} --data DATA --out checkpoints/results --scale {lab.scale:g}"
+    return Table(name, command, {} if name == "study" else weights_in_use(), tuple(EXPERIMENTS[name](lab)))

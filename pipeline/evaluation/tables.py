@@ -1,0 +1,80 @@
+"""Result files: tables of measures, each row naming the checkpoint, data and sample behind it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from pipeline.errors import SegueError
+from pipeline.paths import SHIPPED
+
+FORMAT_VERSION = 1
+FOLDER = SHIPPED / "results"
+
+LABELS = {
+    "f1": "F1",
+    "copied": "Copied %",
+    "on_style": "On style %",
+    "keeps_a_fact": "Keeps a fact %",
+    "invents_a_number": "Invents a number %",
+    "commonest_opening": "Commonest opening %",
+    "distinct_1": "Distinct-1",
+    "distinct_2": "Distinct-2",
+    "perplexity": "Perplexity",
+    "words": "Words a reply",
+    "segments": "Segments a reply",
+    "pklg": "pklg by similarity",
+    "lklg": "lklg by similarity",
+    "pklg_module": "pklg by module",
+    "lklg_module": "lklg by module",
+    "follows_plan": "Follows the plan %",
+    "boundary_f1": "Boundary F1",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A measure over turns, with its 95% bootstrap interval where it is a mean."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    system: str  # a structure's name, a baseline, a floor, or people
+    data: str
+    turns: int
+    figures: Mapping[str, Figure]
+    style: str = ""
+    decoding: str = ""
+    setting: str = ""  # whatever else the table varies
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    command: str
+    checkpoints: Mapping[str, str]  # the start of each weight file's SHA-1
+    rows: tuple[Row, ...]
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        head = {"format_version": FORMAT_VERSION, **asdict(self)}
+        rows = ",\n".join(json.dumps(row) for row in head.pop("rows"))
+        (folder / f"{self.name}.json").write_text(f'{json.dumps(head)[:-1]}, "rows": [\n{rows}\n]}}\n')
+
+    @classmethod
+    def load(cls, name: str, folder: Path = FOLDER) -> "Table":
+        try:
+            stored = json.loads((folder / f"{name}.json").read_bytes())
+            rows = (
+                Row(**row | {"figures": {key: Figure(**figure) for key, figure in row["figures"].items()}})
+                for row in stored["rows"]
+            )
+            return cls(name, stored["command"], stored["checkpoints"], tuple(rows))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise SegueError(
+                f"the results '{name}' cannot be read: `segue results` makes them again"
+            ) from error
