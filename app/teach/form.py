@@ -15,7 +15,7 @@ from pipeline.turns.tables import MAX_BYTES
 from pipeline.turns.writing import spreadsheet_csv
 
 SAMPLE, FILE, CLASSIFIER = "A sample", "My own examples", "A classifier and a corpus"
-_UPLOAD = "teach.upload"  # the file outlives its widget, which forgets it on a visit to another page
+_UPLOAD = "teach.upload"  # (name, turns or the reason why not); the widget forgets its file on another page
 _SHOWN = 200
 
 
@@ -68,7 +68,13 @@ def show() -> None:
 def _ask_for_file(kind: Kind, source: str) -> None:
     def keep() -> None:
         file = st.session_state["teach.file"]
-        st.session_state[_UPLOAD] = file and (file.name, file.getvalue())
+        try:
+            st.session_state[_UPLOAD] = file and (
+                file.name,
+                turns_of(read_table(file.getvalue(), file.name), need_response=True),
+            )
+        except SegueError as error:
+            st.session_state[_UPLOAD] = file.name, str(error)
 
     wanted = f"{FEWEST[kind]} or more rows with knowledge and response columns, and context if you have it"
     if source == CLASSIFIER:
@@ -103,11 +109,9 @@ def _ask_for_settings(kind: Kind) -> tuple[str, float, int]:
 def _uploaded_turns() -> tuple[Turn, ...]:
     if not (upload := st.session_state.get(_UPLOAD)):
         return ()
-    name, data = upload
-    try:
-        found = turns_of(read_table(data, name), need_response=True)
-    except SegueError as error:
-        st.error(escape.markdown(error))
+    name, found = upload
+    if isinstance(found, str):
+        st.error(escape.markdown(found))
         return ()
     columns = ", ".join(f"{field} from '{column}'" for field, column in found.columns.items())
     st.caption(escape.markdown(f"{name}: {columns}"))
@@ -134,7 +138,9 @@ def _preview(kind: Kind, turns: tuple[Turn, ...], sample: str, corpus: bool) -> 
         {"response": t.response, "knowledge": "\n".join(t.knowledge), "context": "\n".join(t.context)}
         for t in turns[:_SHOWN]
     ]
-    st.dataframe(pd.DataFrame(rows).map(lambda text: text[:500]), hide_index=True, height=320)
+    widths = {column: st.column_config.TextColumn(width=260) for column in rows[0]}
+    shown = pd.DataFrame(rows).map(lambda text: text[:500])
+    st.dataframe(shown, hide_index=True, height=320, row_height=56, column_config=widths)
     if sample:
         st.download_button(
             "Download as a pattern for your own", spreadsheet_csv(rows), f"{sample}.csv", "text/csv",

@@ -43,7 +43,7 @@ def show(report: Report) -> None:
             for who, own in report.figures.items()
         }
         st.table(pd.DataFrame(rows))
-        before = f"plain replies of '{report.parent}'"
+        before = f"plain style with the structure '{report.parent}'"
         st.caption(
             escape.markdown(
                 f"pklg and lklg are by similarity. Before is the {before}. "

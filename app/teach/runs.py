@@ -70,14 +70,14 @@ def show(job: Job) -> None:
     if not progress.finished:
         _under_way(job)
         return
+    label = "Teach another" if progress.state == "done" else "Back to the examples"
+    st.button(label, on_click=_watch, args=(None,), type="tertiary", icon=":material/arrow_back:")
     if progress.state == "cancelled":
         st.info(escape.markdown(f"Teaching the {job.subject} was cancelled. Nothing was saved."))
     elif progress.error:
         st.error(escape.markdown(f"The {job.subject} was not taught: {progress.error}."))
     else:
         results.show(job.results()[-1])
-    label = "Teach another" if progress.state == "done" else "Back to the examples"
-    st.button(label, on_click=_watch, args=(None,), icon=":material/arrow_back:")
 
 
 @st.fragment(run_every=1)

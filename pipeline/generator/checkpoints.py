@@ -3,6 +3,7 @@
 Listing them and reading their cards imports no model library.
 """
 
+import hashlib
 import json
 import os
 import re
@@ -15,6 +16,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -45,8 +47,14 @@ class Checkpoint:
     folder: Path
 
     def version(self) -> tuple[object, ...]:
-        """Changes whenever the checkpoint is written again."""
-        return self.folder, *(file.stat().st_mtime_ns for file in sorted(self.folder.iterdir()))
+        """Changes with whatever affects a reply, and not with the folder: what was built for a checkpoint
+        while it was being tried out still serves once it is installed."""
+        try:
+            status = (self.folder / WEIGHTS).stat()
+            digest = _digest(self.folder / WEIGHTS, status.st_ino, status.st_mtime_ns, status.st_size)
+            return self.name, digest, repr(self.card().get("classifier"))
+        except (OSError, SegueError):  # opening it gives the reason
+            return (self.name,)
 
     def card(self) -> dict[str, Any]:
         try:
@@ -85,6 +93,11 @@ class Checkpoint:
         return SegueError(
             f"the {self.kind} '{self.name}' is damaged ({reason}): restore or remove {self.folder}"
         )
+
+
+@lru_cache(maxsize=256)
+def _digest(file: Path, *status: int) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest()
 
 
 def user_root() -> Path:

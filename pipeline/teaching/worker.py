@@ -1,12 +1,13 @@
 """The child process that labels, trains and measures. It installs nothing: teacher.py does that.
 
 It reads an assignment in the folder that it is given, writes the checkpoint under it, and prints a line of
-JSON for each event. Should its parent die, the next line fails, and it ends.
+JSON for each event. Should its parent die, the next line fails, and it cleans up and ends.
 """
 
 import json
 import os
 import random
+import shutil
 import signal
 import sys
 import time
@@ -41,7 +42,8 @@ class Worker:
         self.losses: list[float] = []
 
     def run(self, staging: Path) -> Report:
-        task, rng = self.assignment, random.Random(self.assignment.seed)
+        task = self.assignment
+        rng = random.Random(f"held out {task.seed}")  # not the training's stream, or its facts would recur
         training, held_out = task.split()
         fitting = Fitting(task, self.models.tokens, self.progress, self._note_loss)
         card: dict[str, object] = {"description": f"A taught {task.kind}", "parent": task.parent}
@@ -128,6 +130,7 @@ def main(staging: Path) -> None:
         try:
             print(json.dumps([event, *values]), file=events, flush=True)
         except OSError:
+            shutil.rmtree(staging, ignore_errors=True)
             os._exit(1)
 
     assignment = Assignment.from_json((staging / ASSIGNMENT).read_text())

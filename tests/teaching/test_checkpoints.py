@@ -42,6 +42,13 @@ def test_replacing_changes_the_version_and_leaves_nothing_behind(home):
     assert stored() == (2.0, 2.0) and files(home) == before
 
 
+def test_installing_keeps_the_version(tmp_path):
+    staged = write(root=tmp_path)
+    assert (
+        checkpoints.install(staged, staged.card() | {"dev_scores": {}}, False).version() == staged.version()
+    )
+
+
 @pytest.mark.parametrize(
     ("file", "content"),
     [(CARD, b""), (CARD, b"[]"), (CARD, b'{"format_version": 1e999, "kind": "style"}'), (WEIGHTS, b"\0" * 9)],
