@@ -1,0 +1,12 @@
+"""An attribute-value grammar of Dutch that parses and generates, ranked by one set of weights.
+
+    dutch = Dutch.load()
+    best = dutch.parse("Jan zag de man")[0]
+    [sentence.text for sentence in dutch.generate(best.logical_form)]
+
+Start reading at dutch.grammar, then structures, rules, parser, generator and features.
+"""
+
+from pipeline.grammar.dutch import MAX_WORDS, MODELS, Dutch, Reading, Realisation, ranked
+
+__all__ = ["MAX_WORDS", "MODELS", "Dutch", "Reading", "Realisation", "ranked"]
