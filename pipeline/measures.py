@@ -77,9 +77,13 @@ def invents_a_number(reply: str, turn: Turn) -> bool:
     return bool(numbers(reply) - numbers(" ".join(turn.knowledge + turn.context)))
 
 
+def opening(reply: str) -> tuple[str, ...]:
+    return tuple(_PUNCTUATION.sub("", reply.lower()).split()[:3])
+
+
 def commonest_opening(replies: Sequence[str]) -> float:
     """The share of replies that begin with the most frequent first three words."""
-    openings = Counter(tuple(_PUNCTUATION.sub("", reply.lower()).split()[:3]) for reply in replies)
+    openings = Counter(map(opening, replies))
     return max(openings.values()) / len(replies) if replies else 0.0
 
 

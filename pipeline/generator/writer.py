@@ -66,7 +66,9 @@ class Writer:
         self.module = CONTEXT
         self.finished = False
         self.ending_log_probability = 0.0
-        self._rng = None if seed is None else random.Random(seed)
+        self._rng = (
+            None if seed is None else random.Random(f"{seed} {source.ids}")
+        )  # or every turn would draw alike
         self._opening: Mapping[str, float] | None = None
         self._segments = self._segment_length = 0
         self._written: set[tuple[int, ...]] = set()
@@ -154,11 +156,13 @@ class Writer:
         return True
 
     def _may_follow(self, recent: tuple[int, ...], token: int) -> bool:
-        """Neither a repeat, nor the tail of a copied word stuck to a little one, as in "Theotten"."""
-        stuck = recent and (recent[-1] in self.tokens.function_words or recent[-1] == token)
-        if stuck and token in self.tokens.inside_word:
-            return (recent[-1], token) in pairwise(self.source.ids) or self.scripted is not None
-        return (*recent, token) not in self._written or self.scripted is not None
+        """No phrase comes twice, no word stutters, and no tail is stuck to a little word ("Theotten")."""
+        if self.scripted is not None or not recent:
+            return True
+        if token not in self.tokens.inside_word:
+            return (*recent, token) not in self._written
+        stuck = recent[-1] in self.tokens.function_words or token in recent[-2:]
+        return not stuck or (recent[-1], token) in pairwise(self.source.ids)
 
     def _pick(self, candidates: Sequence[int], log_probabilities: Sequence[float]) -> int:
         """Words are drawn, never their parts: a word that has been begun is finished in the likeliest way."""

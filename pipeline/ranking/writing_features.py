@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pipeline.measures import copied, f1, facts_kept, ngrams
+from pipeline.measures import copied, opening, f1, facts_kept, ngrams
 from pipeline.ranking.shared import shared_features
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 from pipeline.words import (
@@ -121,6 +121,12 @@ def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) ->
         "facts kept": math.log1p(facts),
         "facts from the best sentence": math.log1p(facts_kept(text, Turn(turn.context, turn.knowledge[:1]))),
         "states the fact's number": float(states_its_number(text, turn)),
+        "F1 with the best sentence": 3 * f1(text, " ".join(turn.knowledge[:1])),
+        "new words": min(len(vocabulary([text]) - heard), 10) / 3,
+        "opens like other candidates": float(
+            any(opening(r.text) == opening(text) for r in rivals if r is not written)
+        ),
+        "several segments": float(len(written.segments) > 1),
         "share copied": from_knowledge,
         "recites a long sentence": recited(text, turn.knowledge),
         "knowledge words joined anew": min(splices(text, turn.knowledge), 4),
@@ -146,8 +152,8 @@ def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) ->
 
 
 def sureness(confidence: float) -> float:
-    """From 0 to 1, by the nines in a confidence up to 0.999. A classifier gives most replies over 0.9."""
-    return -math.log10(max(1 - confidence, 1e-3)) / 3
+    """From 0 to 1, by the nines in a confidence up to 0.997. A classifier gives most replies over 0.9."""
+    return -math.log10(max(1 - confidence, 0.003)) / -math.log10(0.003)
 
 
 def negations(text: str) -> int:

@@ -5,20 +5,31 @@ import json
 import random
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import combinations
 
 import torch
 
 from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.maxent import Context, Derivation
-from pipeline.measures import copied, f1, keeps_a_fact
+from pipeline.measures import f1, opening, keeps_a_fact
 from pipeline.ranking.bulk import finished_attempts
-from pipeline.ranking.writing_features import Written, candidate_features, is_unfinished, repeats, splices
+from pipeline.ranking.writing_features import (
+    Written,
+    altered_amounts,
+    claims,
+    recited,
+    sureness,
+    candidate_features,
+    is_unfinished,
+    repeats,
+    splices,
+)
 from pipeline.replies import DEFAULT_STRUCTURE, DEFAULT_STYLES, Controls, Request
 from pipeline.training import loop, sheets
 from pipeline.training.corpora import Corpora, is_clean
-from pipeline.turns import PLAIN, Segment, Turn
-from pipeline.words import unsupported
+from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
+from pipeline.words import unsupported, vocabulary
 
 FLUENCY_MODEL = "distilbert/distilgpt2"
 
@@ -35,27 +46,32 @@ class Pool:
 
 
 def quality(pool: Pool, index: int) -> float:
-    """The blend by which a candidate is best. docs/ranking.md states it in words."""
+    """The blend by which a candidate is best. Its weights were set by reading and scoring dev replies."""
     candidate, turn = pool.candidates[index], pool.turn
-    text = candidate.text
-    faults = len(unsupported(text, turn.knowledge + turn.context)) + is_unfinished(text)
-    faults += 0.3 * (splices(text, turn.knowledge) + repeats(text, turn.knowledge))
-    common = 0.1 * pool.fluency[index] - 0.15 * faults
-    if candidate.style_confidence is None:
-        return (
-            common
-            + 2 * f1(text, turn.response)
-            + 0.1 * keeps_a_fact(text, turn)
-            - 0.3 * copied(text, turn.knowledge)
-        )
-    return (
-        common + 0.3 * f1(text, turn.response) + 0.6 * keeps_a_fact(text, turn) + candidate.style_confidence
+    text, sources = candidate.text, turn.knowledge + turn.context
+    faults = len(unsupported(text, sources)) + altered_amounts(text, sources) + is_unfinished(text)
+    terms = [  # (value, its weight in a plain reply, its weight in a styled one)
+        (f1(text, turn.response), 1, 0.3),
+        (sureness(candidate.style_confidence or 0), 0, 1),
+        (keeps_a_fact(text, turn), 0.03, 0.6),
+        (pool.fluency[index], 0.01, 0.03),
+        (faults + 0.5 * claims(candidate, vocabulary(sources)), -0.1, -0.4),
+        (splices(text, turn.knowledge) + repeats(text, turn.knowledge), -0.018, -0.12),
+        (recited(text, turn.knowledge), -0.125, -0.05),
+        (len(candidate.pieces(CONTEXT)), 0, -0.2),
+        (len(candidate.segments) > 1, 0, 0.05),
+        (sum(opening(other.text) == opening(text) for other in pool.candidates) > 1, 0, -0.06),
+    ]
+    return sum(
+        value * (plain if candidate.style_confidence is None else styled) for value, plain, styled in terms
     )
 
 
-def context_of(pool: Pool) -> Context:
+def writing_contexts(pool: Pool) -> list[Context]:
+    """All the candidates, and then pairs of them: one winner alone says little where F1 is so noisy."""
     features = candidate_features(pool.candidates, pool.turn)
-    return Context([Derivation(own, quality(pool, index)) for index, own in features.items()])
+    derivations = [Derivation(own, quality(pool, index)) for index, own in features.items()]
+    return [Context(derivations), *map(Context, combinations(derivations, 2))]
 
 
 def writing_pools(corpora: Corpora, models: Models) -> list[Pool]:
@@ -67,9 +83,9 @@ def writing_pools(corpora: Corpora, models: Models) -> list[Pool]:
     practice = [Turn(fact.turn.context, fact.turn.knowledge, fact.clause) for fact in facts]
     styled = [*rng.sample([turn for turn in dev if turn.knowledge], 110), *practice]
     return [
-        *pools(corpora, models, [*dev, *set_aside[:200], *practice], (PLAIN,), DEFAULT_STRUCTURE),
+        *pools(corpora, models, [*dev, *set_aside[:60], *practice], (PLAIN,), DEFAULT_STRUCTURE),
         *pools(corpora, models, styled, DEFAULT_STYLES[1:], DEFAULT_STRUCTURE),
-        *pools(corpora, models, rng.sample(corpora.turns("cmu_dog/dev"), 100), (PLAIN,), "casual"),
+        *pools(corpora, models, rng.sample(corpora.turns("cmu_dog/dev"), 70), (PLAIN,), "casual"),
     ]
 
 

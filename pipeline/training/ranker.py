@@ -1,0 +1,55 @@
+"""Training the dialogue ranker on both directions at once, and on each alone for comparison."""
+
+import json
+from pathlib import Path
+from statistics import fmean
+
+from pipeline.generator.checkpoints import CARD, FORMAT_VERSION
+from pipeline.generator.models import Models
+from pipeline.maxent import Context, Ranker, train
+from pipeline.ranking.directions import FILES, FOLDER
+from pipeline.training.corpora import Corpora
+from pipeline.training.reading import ReadingData, reading_contexts
+from pipeline.training.recipes import CMU, SHEETS, WIZARD
+from pipeline.training.writing import writing_contexts, writing_pools
+
+VARIANCE = 1.0
+
+
+def fit(contexts: list[Context]) -> Ranker:
+    ranker = train(contexts, variance=VARIANCE, min_contexts=2, tolerance=1e-8)
+    return Ranker({name: round(weight, 4) for name, weight in ranker.weights.items()})
+
+
+def mean_quality(ranker: Ranker, contexts: list[Context]) -> float:
+    picks = (max(context.derivations, key=lambda own: ranker.score(own.features)) for context in contexts)
+    return round(fmean(pick.quality for pick in picks), 3)
+
+
+def train_ranker(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
+    """Candidates come from the installed structures and styles, so train those first."""
+    models = Models()
+    reading = reading_contexts(ReadingData(corpora.data, models, corpora.progress))
+    by_pool = [writing_contexts(pool) for pool in writing_pools(corpora, models)]
+    writing = [context for contexts in by_pool for context in contexts]
+
+    def without_fifths(rows: list) -> list:
+        return [row for i, row in enumerate(rows) if i % 5]
+
+    trial = fit(without_fifths(reading) + [c for contexts in without_fifths(by_pool) for c in contexts])
+    scores = {
+        "reading_quality": mean_quality(trial, reading[::5]),
+        "writing_quality": mean_quality(trial, [contexts[0] for contexts in by_pool[::5]]),
+    }
+    folder = out / FOLDER.name
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, contexts in zip(FILES.values(), (reading + writing, reading, writing), strict=True):
+        fit(contexts).save(folder / file)
+    card = {
+        "format_version": FORMAT_VERSION, "kind": "ranker",
+        "training_data": ["GUM (Zeldes, 2017)", WIZARD, CMU, SHEETS], "reading_contexts": len(reading),
+        "writing_contexts": len(writing), "command": command, "seed": corpora.seed,
+        "dev_scores": scores, "dev_method": "the mean quality of the first choice, on a fifth kept out",
+    }  # fmt: skip
+    (folder / CARD).write_text(json.dumps(card, indent=2) + "\n")
+    return scores
