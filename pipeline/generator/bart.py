@@ -5,6 +5,7 @@ Shapes: B rows, T reply tokens, S source tokens, D model width, H heads.
 
 import copy
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,6 +50,11 @@ class Cache:
 
     keys: list[Tensor]  # per layer, [B, H, longest, D/H]
     values: list[Tensor]
+
+
+def blank_table(rows: int, width: int) -> nn.Embedding:
+    """For published weights to fill. Drawing random ones on the meta device would import torch's compiler."""
+    return nn.Embedding.from_pretrained(torch.zeros(rows, width))
 
 
 def split_heads(x: Tensor, heads: int, parts: int) -> tuple[Tensor, ...]:
@@ -134,7 +140,7 @@ class DecoderLayer(nn.Module):
 class Encoder(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.positions = nn.Embedding(shape.positions + POSITION_OFFSET, shape.width)
+        self.positions = blank_table(shape.positions + POSITION_OFFSET, shape.width)
         self.norm = nn.LayerNorm(shape.width)
         self.layers = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.layers))
 
@@ -154,7 +160,7 @@ class Decoder(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        self.positions = nn.Embedding(shape.positions + POSITION_OFFSET, shape.width)
+        self.positions = blank_table(shape.positions + POSITION_OFFSET, shape.width)
         self.norm = nn.LayerNorm(shape.width)
         self.layers = nn.ModuleList(DecoderLayer(shape, index) for index in range(shape.layers))
 
@@ -194,7 +200,7 @@ class Bart(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        self.embedding = nn.Embedding(shape.vocabulary, shape.width)
+        self.embedding = blank_table(shape.vocabulary, shape.width)
         self.encoder = Encoder(shape)
         self.decoder = Decoder(shape)
 
@@ -208,6 +214,7 @@ def replace_linears(stack: Stack, replace: Callable[[str, nn.Linear], nn.Module]
     return twin
 
 
+_JOINED = re.compile(r"self_attn\.[qkv]_proj|encoder_attn\.[kv]_proj")
 _PUBLISHED_NAMES = {
     "positions": ["embed_positions"],
     "norm": ["layernorm_embedding"],
@@ -242,6 +249,8 @@ def from_published(config: Mapping[str, int], weights: Mapping[str, Tensor]) -> 
 def load_bart(folder: Path) -> Bart:
     try:
         config = json.loads((folder / "config.json").read_bytes())
-        return from_published(config, load_file(folder / "model.safetensors"))
+        # What is joined is copied, so it is read through a second mapping, which then leaves memory.
+        kept, joined = (load_file(folder / "model.safetensors") for _ in range(2))
+        return from_published(config, kept | {name: joined[name] for name in joined if _JOINED.search(name)})
     except (SafetensorError, ValueError, KeyError, RuntimeError) as error:
         raise SegueError(f"the base model in {folder} is damaged: delete it to download it again") from error

@@ -26,10 +26,10 @@ class _Row:
 
 def decode(generator: Generator, writers: Sequence[Writer]) -> Iterator[None]:
     """Write every reply to its end, pausing after each step so that a caller can show it, or stop."""
-    with torch.inference_mode():
+    with generator.inference():
         batch = _Batch(generator, writers)
     while batch.rows:
-        with torch.inference_mode():
+        with generator.inference():
             batch.step()
         yield
 

@@ -1,6 +1,7 @@
 """The generator: frozen BART, one structure and any number of styles."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 
@@ -110,6 +111,9 @@ class Generator(nn.Module):
         self.styles = list(styles.values())
         self._styles = nn.ModuleList(self.styles)
         self.module_names = (CONTEXT, PLAIN, *styles)
+
+    def inference(self) -> AbstractContextManager[None]:
+        return torch.inference_mode()
 
     def encode(self, sources: Sequence[Source]) -> Encoded:
         """Equation 1: knowledge and context are encoded together, then split into K and C."""

@@ -10,6 +10,7 @@ computed from is shared with another. Importing this loads no model library.
 
 import atexit
 import logging
+import sys
 import threading
 import time
 import weakref
@@ -31,6 +32,7 @@ CACHE_SIZE = 200  # answers; a long input counts once more for each `CACHE_UNIT`
 CACHE_UNIT = 20_000
 DRAFT_INTERVAL = 0.08  # seconds; drawing drafts faster than this would only slow the writing
 HEARTBEAT = 1.0  # seconds; a caller hears at least this often, so that it can notice that its visitor left
+SWITCH_INTERVAL = 0.0005  # seconds
 WARM_UP = Request(Turn(("Tell me about it.",), ("It is a bicycle. It weighs 9 kg.",)))
 
 
@@ -89,6 +91,9 @@ class Service:
         self._warm = False
         self._cache: LRUCache[Request, tuple[Hashable, tuple[Reply, ...]]] = LRUCache(cache_size, _size)
         _EVERY_SERVICE.add(self)
+        # Writing hands the GIL back dozens of times a step. By default, a background job in pure Python
+        # would then keep it for 5 ms each time.
+        sys.setswitchinterval(SWITCH_INTERVAL)
 
     @property
     def segue(self) -> "Segue":

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import torch
@@ -15,7 +16,7 @@ from pipeline.errors import SegueError
 from pipeline.generator.bart import Encoder, Shape
 from pipeline.generator.classifier import LONGEST, Classifier
 from pipeline.generator.fast import examples
-from pipeline.generator.fast.sessions import cached
+from pipeline.generator.fast.sessions import between_graphs, cached
 
 # Our name for each part, then BERT's and DistilBERT's.
 _PUBLISHED_NAMES = {
@@ -53,9 +54,9 @@ class FastClassifier(Classifier):
         self._independent = len(self.labels) == 1
         self._encode = cached(name, folder, lambda: self._graphs(folder))["encoder"]
 
-    @torch.inference_mode()
+    @between_graphs()
     def logits(self, texts: Sequence[str], pairs: Sequence[str] | None = None) -> Tensor:
-        asked = list(zip(texts, pairs or [None] * len(texts), strict=True))
+        asked = list(zip_longest(texts, pairs or ()))
         found = {}
         for one in dict.fromkeys(asked):
             (states,) = self._encode(embedded=self._embedded(*one))

@@ -1,6 +1,7 @@
 """The generator, with its four heavy steps run by ONNX Runtime."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator.bart import Bart, Cache, Memory, Shape, load_bart, split_heads
 from pipeline.generator.checkpoints import Checkpoint
-from pipeline.generator.fast.sessions import Binding, Session, cached
+from pipeline.generator.fast.sessions import Binding, Session, between_graphs, cached
 from pipeline.generator.model import Encoded, Generator, Structure, Style
 from pipeline.generator.tokens import Source, Tokens
 
@@ -32,6 +33,9 @@ class FastGenerator(Generator):
     ) -> None:
         super().__init__(tuned, structure, styles)
         self._sessions = sessions
+
+    def inference(self) -> AbstractContextManager[None]:
+        return between_graphs()
 
     def encode(self, sources: Sequence[Source]) -> Encoded:
         embedded = (self.encoder.place(self.embedding(torch.tensor([source.ids]))) for source in sources)

@@ -1,15 +1,19 @@
 """Graphs on disk and in ONNX Runtime."""
 
+import ctypes
 import hashlib
+import platform
 import shutil
 import tempfile
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import torch
+from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from pipeline import paths
@@ -60,6 +64,22 @@ class Binding:
         self._session.run_with_iobinding(self._binding)
 
 
+@contextmanager
+def between_graphs() -> Iterator[None]:
+    """Inference, with PyTorch's small sums kept on the calling thread. Other threads are not affected.
+
+    PyTorch's workers spin for a while after each sum, on the very cores that the next graph needs.
+    """
+    torch.get_num_threads()  # a thread's first call sets its number, and would undo the limit
+    with torch.inference_mode(), _pools().limit(limits=1):
+        yield
+
+
+@cache
+def _pools() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
+
+
 def cached(
     name: str, base: Path, build: Callable[[], Mapping[str, bytes]], version: object = None
 ) -> dict[str, Session]:
@@ -69,7 +89,13 @@ def cached(
     digest = hashlib.sha256(repr((weights, weights.stat().st_mtime_ns, version, code)).encode()).hexdigest()[
         :16
     ]
-    folder = paths.cache_dir() / "fast" / name / digest
+    sessions = _open_or_build(paths.cache_dir() / "fast" / name / digest, build)
+    if platform.libc_ver()[0] == "glibc":  # it would hold on to some 300 MB that loading has freed
+        ctypes.CDLL(None).malloc_trim(0)
+    return sessions
+
+
+def _open_or_build(folder: Path, build: Callable[[], Mapping[str, bytes]]) -> dict[str, Session]:
     with suppress(Exception):  # ONNX Runtime's errors for a damaged file share no other base class
         if sessions := {file.stem: Session(file) for file in folder.iterdir()}:
             return sessions
