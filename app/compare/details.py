@@ -120,7 +120,7 @@ def report_parts(replies: Sequence[Reply], mark: str) -> Iterator[report.Part]:
     yield (
         f'<p class="quiet">Structure {escape.html(controls.structure)}, {controls.decoding} decoding, seed '
         f"{controls.seed}, style strength {controls.strength:g}, knowledge bias "
-        f"{controls.knowledge_bias:+g}. A small language model wrote these replies, and they can be false.</p>"
+        f"{controls.knowledge_bias:+g}. A small model wrote these replies, and they can be false.</p>"
     )
     for view, explanation in EXPLANATIONS.items():
         yield f"<h2>{view}</h2><p>{explanation}</p>"

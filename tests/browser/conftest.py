@@ -31,8 +31,8 @@ new MutationObserver(() => document.querySelectorAll(unseen).forEach(e => {
 WATCH_THE_SOCKET = """
 const send = WebSocket.prototype.send;
 WebSocket.prototype.send = function (data) {
-    window.unanswered = true;
-    this.addEventListener('message', () => window.unanswered = false, {once: true});
+    window.answerDue = Date.now() + 5000;  // not every message is answered
+    this.addEventListener('message', () => window.answerDue = 0, {once: true});
     return send.call(this, data);
 };
 """
@@ -97,7 +97,7 @@ def browser():
 def settle():
     def wait(page):
         page.wait_for_timeout(300)  # for the last action to be sent
-        page.wait_for_function("!window.unanswered")
+        page.wait_for_function("Date.now() > (window.answerDue ?? 0)")
         page.wait_for_timeout(200)  # for the page to take in that a run has begun
         page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
 
