@@ -19,6 +19,7 @@ from pipeline.grammar.examples import SHOWCASES
 from pipeline.grammar.features import GENERATION, PARSING, SUBJECT_FRONTING
 
 SHOWN = 2
+_OUTCOMES = ((True, False), (False, True), (False, False), (True, True))  # what moves, for each choice
 
 
 @st.cache_resource(show_spinner="Parsing and generating")
@@ -57,11 +58,15 @@ def show() -> Answer:
         "The chance that the subject comes first", fronting(weights, shares, learned + shift, learned)
     )
     note("A flat line means that the grammar leaves no choice. The Ranker page takes any sentence.")
+    moves = tuple(
+        len({round(share, 6) for share in subject_first(candidates, trained, weights)}) > 1
+        for candidates in _derivations(CHOICES["sentence"][0])
+    )
     return Answer(
-        3,
-        "Both directions score their derivations with the same λ, and differ only in what is given. A "
-        "preference learned from reading is therefore a preference in writing. Drag the weight down below, "
-        "then try *Hem zag de man*, where the grammar overrules any weight.",
+        _OUTCOMES.index(moves),
+        "The two directions score their derivations with the same λ, so it moves each one in which the "
+        "grammar leaves a choice. A preference learned from reading is therefore a preference in writing. "
+        "Drag the weight down below, then try *Hem zag de man*, where the grammar overrules any weight.",
     )
 
 

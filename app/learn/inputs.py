@@ -46,7 +46,7 @@ inputs = PageState(
         "token": 1, "module": AS_WRITTEN,
         "draw": 1, "temperature": 1.0,
         "strength": 1.0,
-        "structure": "encyclopedic", "dropped": 4, "attempt": "",
+        "structure": "encyclopedic", "dropped": 7, "attempt": "",
         "sentence": "Jan zag de man", "shift": 0.0,
     },
     _check,

@@ -114,7 +114,7 @@ LESSONS = (
         "directions",
         "One ranker",
         "Reading and writing can share their preferences",
-        "In Dutch, the word before the verb may be the subject or the object. A reader must choose between "
+        "In Dutch, the phrase before the verb may be the subject or the object. A reader must choose between "
         "**readings** of a sentence, and a writer between **word orders** for a meaning. Both are choices "
         "among derivations, so one **ranker**, with one weight per feature, can make both.",
         r"p(d \mid c) = \frac{1}{Z(c)} \exp \sum_i \lambda_i \, f_i(c, d)",

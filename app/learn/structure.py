@@ -46,7 +46,7 @@ def _samples_html(group: Sequence[Sample]) -> str:
         f"{segments_html(s.text, s.segments)}<span>{s.shares.pklg:.2f}</span><span>{s.shares.lklg:.2f}</span>"
         for s in group
     )
-    return f'<div class="samples"><span></span><b>pklg</b><b>lklg</b>{"".join(rows)}</div>'
+    return "".join(f'<div class="sample">{row}</div>' for row in ("<b></b><b>pklg</b><b>lklg</b>", *rows))
 
 
 def _game(turn: Turn, name: str, group: Sequence[Sample]) -> None:

@@ -15,17 +15,18 @@ inputs.restore()
 bar = st.container(horizontal=True, horizontal_alignment="distribute")
 with bar:
     number = buttons(
-        "Lesson", "lesson", format_func=lambda n: f"{n} · {LESSONS[n - 1].name}", label_visibility="collapsed"
-    )
+        "Lesson", "lesson", format_func=lambda n: f"{n} · {LESSONS[n - 1].name}", wrap=True,
+        label_visibility="collapsed",
+    )  # fmt: skip
     inputs.share()
 lesson = LESSONS[number - 1]
 
 st.header(lesson.title, anchor=False)
-words, maths = st.columns(2, gap="large")
-words.markdown(lesson.idea)
+st.markdown(lesson.idea)
+maths, beside = st.columns(2, gap="large")
 with maths:
     prose.equation(lesson)
-card = words.container(border=True, key="question")
+card = beside.container(border=True, key="question")
 with card:
     guess = prose.ask(lesson)
 

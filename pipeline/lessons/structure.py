@@ -63,7 +63,7 @@ def floors(turn: Turn, dropped: int) -> list[Scored]:
     return [
         scored("The fact, repeated", fact, turn),
         scored(f"The fact, less one word in {dropped}", thinned, turn),
-        scored("Common words", "Yes, I think it is good, and you know that they have it.", turn),
+        scored("A stock reply", "I think it is a good movie and I like to see that. Have you seen it?", turn),
     ]
 
 
