@@ -48,8 +48,8 @@ def test_a_taught_style_speaks_travels_and_changes_no_other(segue, tmp_path, mon
     assert main(["teach", "export", "style", "pirate", str(tmp_path / "p.zip")]) == 0
     monkeypatch.setenv("SEGUE_HOME", str(tmp_path / "elsewhere"))
     assert "pirate" not in segue.styles()
-    assert main(["teach", "load", str(tmp_path / "p.zip"), "--name", "sailor"]) == 0
-    assert segue.generate(FACT, QUESTION, style="sailor").text == alone
+    assert main(["teach", "load", str(tmp_path / "p.zip")]) == 0
+    assert segue.generate(FACT, QUESTION, style="pirate").text == alone
 
 
 def test_a_structure_moves_towards_its_examples(capsys):
