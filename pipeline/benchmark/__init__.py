@@ -1,0 +1,1 @@
+"""What `segue bench` measures. docs/speed.md has the method and the figures."""

@@ -1,0 +1,61 @@
+"""Plain BART-base in two other runtimes: greedy, with no n-gram blocking, for a given number of tokens."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import ctranslate2
+import torch
+from tokenizers import Tokenizer
+from torch.nn.utils.rnn import pad_sequence
+from transformers import BartForConditionalGeneration
+from transformers.utils import logging
+
+from pipeline import paths
+from pipeline.generator.hub import BART
+from pipeline.generator.tokens import PAD, Source
+
+Rival = Callable[[Sequence[Source], int], list[int]]  # (sources, tokens to write) -> how many each row got
+
+
+def load(threads: int) -> dict[str, Rival]:
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    return {"transformers": _transformers(), "ctranslate2": _ctranslate2(threads)}
+
+
+def _transformers() -> Rival:
+    """In float32."""
+    model = BartForConditionalGeneration.from_pretrained(BART.folder(), dtype=torch.float32).eval()
+
+    @torch.inference_mode()
+    def write(sources: Sequence[Source], length: int) -> list[int]:
+        ids = pad_sequence([torch.tensor(source.ids) for source in sources], True, PAD)
+        written = model.generate(
+            ids, attention_mask=ids != PAD, num_beams=1, do_sample=False, no_repeat_ngram_size=0,
+            early_stopping=False, min_new_tokens=length, max_new_tokens=length,
+        )  # fmt: skip
+        return (written[:, 1:] != PAD).sum(1).tolist()
+
+    return write
+
+
+def _ctranslate2(threads: int) -> Rival:
+    """In int8. The converted model is kept in the cache."""
+    folder = paths.cache_dir() / "ctranslate2" / f"{BART.revision}-{ctranslate2.__version__}"
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            converter = ctranslate2.converters.TransformersConverter(str(BART.folder()))
+            Path(converter.convert(f"{scratch}/new", quantization="int8")).rename(folder)
+    translator = ctranslate2.Translator(str(folder), compute_type="int8", intra_threads=threads)
+    spell = Tokenizer.from_file(str(BART.folder() / "tokenizer.json")).id_to_token
+
+    def write(sources: Sequence[Source], length: int) -> list[int]:
+        results = translator.translate_batch(
+            [list(map(spell, source.ids)) for source in sources],
+            beam_size=1, min_decoding_length=length, max_decoding_length=length,
+        )  # fmt: skip
+        return [len(result.hypotheses[0]) for result in results]
+
+    return write

@@ -1,0 +1,121 @@
+"""Segue and its rivals, turn and turn about, on the same sources and for the same number of tokens."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from statistics import fmean
+from typing import TYPE_CHECKING, TypeVar
+
+from pipeline.generator.decoding import decode
+from pipeline.generator.models import Models
+from pipeline.generator.writer import Writer
+from pipeline.ranking.writing import Attempt, shipped_ranker, write
+from pipeline.replies import Controls, Request
+from pipeline.turns import Turn
+
+if TYPE_CHECKING:
+    from pipeline.benchmark.rivals import Rival
+
+SEGUE = "segue"
+STYLES = ("positive", "negative")
+REST = 0.05  # seconds before each run, for the last runtime's threads to stop spinning
+Seconds = dict[str, float]  # by runtime
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Timings:
+    """Means over the turns, in seconds."""
+
+    seconds: Seconds  # one reply
+    first_word: Seconds
+    batch_of_3: Seconds
+    batch_of_24: Seconds
+    compare_click: float
+    compare_first_words: float
+    reply_tokens: float
+
+
+def measure(
+    models: Models, rivals: Mapping[str, "Rival"], turns: Sequence[Turn], report: Callable[[int, int], object]
+) -> Timings:
+    """Every second turn is timed alone and as a click, and all of them in batches."""
+    _race(models, rivals, turns[:2]), _click(models, turns[0])  # loads everything
+    singles, firsts, clicks, lengths, threes = [], [], [], [], []
+    alone = turns[::2]
+    for number, turn in enumerate(alone):
+        seconds, writers = _race(models, rivals, [turn], number)
+        singles.append(seconds)
+        lengths.append(len(writers[0].steps))
+        firsts.append(_first_word(models, rivals, _greedy(turn, number), writers[0]))
+        clicks.append(_click(models, turn))
+        if number % 3 == 0:
+            threes.append(_race(models, rivals, turns[2 * number : 2 * number + 3])[0])
+        report(number + 1, len(alone) + 1)
+    whole = [_race(models, rivals, turns)[0] for _ in range(2)]
+    report(len(alone) + 1, len(alone) + 1)
+    first_words, click = map(fmean, zip(*clicks, strict=True))
+    return Timings(
+        _mean(singles), _mean(firsts), _mean(threes), _mean(whole), click, first_words, fmean(lengths)
+    )
+
+
+def _greedy(turn: Turn, number: int) -> Request:
+    return Request(turn, (STYLES[number % len(STYLES)],), Controls(decoding="greedy"))
+
+
+def _race(
+    models: Models, rivals: Mapping[str, "Rival"], turns: Sequence[Turn], number: int = 0
+) -> tuple[Seconds, list[Writer]]:
+    """Segue's time runs from text to finished replies. The rivals get its tokens, and its mean length."""
+
+    def segue() -> list[Writer]:
+        attempts = [Attempt.at(models, _greedy(turn, number)) for turn in turns]
+        writers = [writer for attempt in attempts for writer in attempt.all_writers]
+        for _ in decode(attempts[0].generator, writers):
+            pass
+        for attempt in attempts:
+            attempt.replies(shipped_ranker(models))
+        return writers
+
+    own, writers = _timed(segue)
+    length = round(fmean(len(writer.steps) for writer in writers))
+    return {SEGUE: own} | _rivals(rivals, writers, length), writers
+
+
+def _first_word(models: Models, rivals: Mapping[str, "Rival"], request: Request, writer: Writer) -> Seconds:
+    own, _ = _timed(lambda: next(write(models, shipped_ranker(models), request)))
+    return {SEGUE: own} | _rivals(rivals, [writer], 1)
+
+
+def _rivals(rivals: Mapping[str, "Rival"], writers: Sequence[Writer], length: int) -> Seconds:
+    seconds = {}
+    for name, rival in rivals.items():
+        seconds[name], lengths = _timed(partial(rival, [writer.source for writer in writers], length))
+        if set(lengths) != {length}:
+            raise RuntimeError(f"{name} wrote {lengths} tokens where {length} were asked for")
+    return seconds
+
+
+def _click(models: Models, turn: Turn) -> tuple[float, float]:
+    """The default request: when every style's draft has two words, and when the ranked replies are done."""
+    time.sleep(REST)
+    start = time.perf_counter()
+    times = [
+        time.perf_counter() - start
+        for replies in write(models, shipped_ranker(models), Request(turn))
+        if all(" " in reply.text or not reply.draft for reply in replies)
+    ]
+    return times[0], times[-1]
+
+
+def _timed(work: Callable[[], Result]) -> tuple[float, Result]:
+    time.sleep(REST)
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def _mean(runs: Sequence[Seconds]) -> Seconds:
+    return {name: fmean(run[name] for run in runs) for name in runs[0]}
