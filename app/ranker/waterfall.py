@@ -8,6 +8,11 @@ from app import escape, palette
 from pipeline.maxent import Contribution
 
 
+def _absence(contribution: Contribution) -> str:
+    """A feature that only the rival has counts too."""
+    return "" if contribution.winner else "avoids " if contribution.amount > 0 else "lacks "
+
+
 def waterfall(
     contributions: Sequence[Contribution],
     *,
@@ -22,7 +27,7 @@ def waterfall(
     ordered = sorted(contributions, key=lambda c: (c.feature != highlight, -abs(c.amount)))
     shown = sorted(ordered if len(ordered) <= most + 1 else ordered[:most], key=lambda c: -abs(c.amount))
     rest = ordered[len(shown) :]
-    names = [escape.plotly(label(c.feature), 34) for c in shown]
+    names = [escape.plotly(_absence(c) + label(c.feature), 36) for c in shown]
     names = [
         f"<b>{name}</b>" if c.feature == highlight else name for name, c in zip(names, shown, strict=True)
     ]
