@@ -105,3 +105,12 @@ def test_a_reading_has_the_replys_measure_and_its_candidates_mean():
     (strength,) = dials.readings([reply, replace(reply, style="plain")], "strength", confidence)
     assert (knowledge.value, knowledge.mean) == pytest.approx((0.6, 0.8))
     assert (strength.setting, strength.value, strength.mean) == pytest.approx((1.0, 0.9, 0.7))
+
+
+def test_a_dials_chart_has_the_means_as_a_line_and_the_replies_as_dots():
+    readings = [
+        dials.Reading(0.0, "negative", "<a>", 0.1, 0.2),
+        dials.Reading(1.0, "negative", "b", 0.9, 0.8),
+    ]
+    line, dots = figures.dial_range(readings, "strength", 1.0).data
+    assert (line.y, dots.y, dots.customdata) == ((0.2, 0.8), (0.1, 0.9), ("&lt;a&gt;", "b"))
