@@ -33,7 +33,7 @@ from pipeline.words import vocabulary
 
 STRUCTURE = "general"  # tuned on neither Wizard nor CMU_DoG, so it favours neither
 STYLES = ("positive", "negative")  # what users teach never changes how a response is read
-TOSS_UP = 0.15  # the prior costs six times all the rest, so it is asked only about log-odds this near 0
+TOSS_UP = 0.15  # the prior is slow, so it is asked only where log-odds are this near 0
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,7 @@ class Witnesses:
     ) -> list[Evidence]:
         """`by_probe` stands in for the shipped probe, for texts that it was trained on."""
         if by_probe is None:
-            probe = self.models.once(
-                "probe", lambda: Probe.load(reading_probe.FOLDER, self.models.bart.shape.width)
-            )
+            probe = self.models.once("probe", lambda: Probe.load(reading_probe.FOLDER))
             by_probe = probe.probabilities(self.gap_encoder, [turn.response for turn in turns])
         generator = self.models.generator(STRUCTURE, self.styles)
         return [self._evidence(generator, turn, found) for turn, found in zip(turns, by_probe, strict=True)]

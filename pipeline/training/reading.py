@@ -27,7 +27,7 @@ from pipeline.training.reading_probe import aligned, fit_probe
 from pipeline.turns import CONTEXT, Segment, Turn, read_turns
 from pipeline.words import vocabulary
 
-EVIDENCE_VERSION = 1  # raise it when a change to the candidates or the labelling makes cached evidence stale
+EVIDENCE_VERSION = 2  # raise it when a change to the candidates or the labelling makes cached evidence stale
 DIALOGUE_TURNS = 300  # of each corpus
 _BATCH = 32
 
@@ -101,10 +101,10 @@ class ReadingData:
 
         def compute() -> list[Any]:
             probe, held_out = fit_probe(self.witnesses.gap_encoder, sentences)
-            return [probe.weight.tolist(), probe.bias.item(), held_out]
+            return [{name: weight.tolist() for name, weight in probe.state_dict().items()}, held_out]
 
-        weight, bias, held_out = _cached("probe", sentences, compute)
-        return sentences, reading_probe.Probe(torch.tensor(weight), torch.tensor(bias)), held_out
+        weights, held_out = _cached("probe", sentences, compute)
+        return sentences, reading_probe.Probe.of({n: torch.tensor(w) for n, w in weights.items()}), held_out
 
 
 def _cached(name: str, inputs: Any, compute: Callable[[], Any]) -> Any:

@@ -8,14 +8,17 @@ from itertools import groupby, pairwise
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.ranking.reading_boundaries import word_offsets
 from pipeline.ranking.reading_probe import GapEncoder, Probe
 from pipeline.turns import Turn
 
-FOLDS = 5
-PENALTY = 0.004  # on the squared weights, over standardised states
+FOLDS = 3
+PENALTY = 0.008  # on the linear head's squared weights
+EPOCHS, BATCH, RATE = 6, 12, 2e-3
+DROPPED = 0.4  # the share of the features hidden from the BiLSTM in training
 
 
 @dataclass(frozen=True)
@@ -58,15 +61,21 @@ def fit_probe(
     texts += _like_chat(texts, random.Random(seed))
 
     windows = sorted(encoder.windows([" ".join(text.words) for text in texts]), key=lambda w: w[:2])
-    states = torch.cat([gaps for _, _, gaps in windows])
-    truth = torch.tensor([float(opens) for text in texts for opens in text.opens[1:]])
-    folds = torch.tensor([text.document % FOLDS for text in texts for _ in text.opens[1:]])
-    held_out = torch.empty(len(truth))
-    for fold in range(FOLDS):
-        inside = folds == fold
-        held_out[inside] = _logistic(states[~inside], truth[~inside])(states[inside]).sigmoid()
-    by_text = held_out.split([len(text.words) - 1 for text in texts])
-    return _logistic(states, truth), [values.tolist() for values in by_text[: len(sentences)]]
+    examples = [
+        (gaps, torch.tensor(texts[row].opens[first + 1 :][: len(gaps)]).float())
+        for row, first, gaps in windows
+    ]
+    folds = [texts[row].document % FOLDS for row, _, _ in windows]
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        partial = [
+            _fitted([e for e, f in zip(examples, folds, strict=True) if f != fold]) for fold in range(FOLDS)
+        ]
+        whole = _fitted(examples)
+    held_out: list[list[float]] = [[] for _ in texts]
+    for (row, _, gaps), fold in zip(windows, folds, strict=True):
+        held_out[row] += partial[fold](gaps).tolist()
+    return whole, held_out[: len(sentences)]
 
 
 def _like_chat(sentences: Sequence[_Text], rng: random.Random) -> list[_Text]:
@@ -85,20 +94,47 @@ def _like_chat(sentences: Sequence[_Text], rng: random.Random) -> list[_Text]:
 
 
 @torch.enable_grad()
-def _logistic(states: Tensor, truth: Tensor) -> Probe:
-    centre, scale = states.mean(0), states.std(0) + 1e-6
-    standard = (states - centre).div_(scale)
-    weight, bias = torch.zeros(states.shape[1], requires_grad=True), torch.zeros((), requires_grad=True)
-    optimiser = torch.optim.LBFGS([weight, bias], max_iter=60, line_search_fn="strong_wolfe")
+def _fitted(examples: Sequence[tuple[Tensor, Tensor]]) -> Probe:
+    """Each example is a run of gaps and the truth about them. The two heads are fitted apart."""
+    examples = sorted(examples, key=lambda example: len(example[1]))
+    states, truth = (torch.cat(parts) for parts in zip(*examples, strict=True))
+    probe = Probe(states.shape[1])
+    probe.centre, probe.scale = states.mean(0), states.std(0) + 1e-4
+    states = probe.standardised(states)
+    _fit_linear(probe.linear, states, truth)
+    lengths = [len(answers) for _, answers in examples]
+    _fit_bilstm(probe, states.split(lengths), truth.split(lengths))
+    return probe.eval()
+
+
+def _fit_linear(head: nn.Linear, states: Tensor, truth: Tensor) -> None:
+    nn.init.zeros_(head.weight)
+    optimiser = torch.optim.LBFGS(head.parameters(), max_iter=35, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimiser.zero_grad()
-        value = (
-            F.binary_cross_entropy_with_logits(standard @ weight + bias, truth) + PENALTY * weight @ weight
-        )
+        value = F.binary_cross_entropy_with_logits(states @ head.weight[0] + head.bias, truth)
+        value = value + PENALTY * head.weight.square().sum()
         value.backward()
         return value
 
     optimiser.step(loss)
-    raw = weight.detach() / scale
-    return Probe(raw, bias.detach() - centre @ raw)
+
+
+def _fit_bilstm(probe: Probe, runs: Sequence[Tensor], truths: Sequence[Tensor]) -> None:
+    """The runs come sorted by length, so that little of a batch is padding."""
+    firsts = range(0, len(runs), BATCH)
+    weights = [weight for part in (probe.project, probe.lstm, probe.head) for weight in part.parameters()]
+    optimiser = torch.optim.AdamW(weights, RATE, weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, RATE, total_steps=EPOCHS * len(firsts))
+    for _ in range(EPOCHS):
+        for index in torch.randperm(len(firsts)).tolist():
+            part = slice(firsts[index], firsts[index] + BATCH)
+            states, truth = pad_sequence(list(runs[part]), True), pad_sequence(list(truths[part]), True, -1)
+            odds = probe.along(states * F.dropout(torch.ones_like(states[:, :1]), DROPPED))
+            optimiser.zero_grad()
+            F.binary_cross_entropy_with_logits(
+                odds[truth >= 0], truth[truth >= 0], reduction="sum"
+            ).backward()
+            optimiser.step()
+            schedule.step()
