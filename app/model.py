@@ -15,6 +15,7 @@ from pipeline.serving.service import Service, Update
 
 if TYPE_CHECKING:
     from pipeline.api import Segue
+    from pipeline.generator.models import Models
 
 
 class _Loader(threading.Thread):
@@ -76,6 +77,11 @@ def segue() -> "Segue":
         st.stop()
     place.empty()
     return loader.segue
+
+
+def models() -> "Models":
+    """The models behind `segue()`, for the pages that look inside them."""
+    return segue()._models
 
 
 def answer(

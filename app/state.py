@@ -10,6 +10,7 @@ A widget that is kept but not shared needs only Streamlit's `key=..., persist_st
 
 import copy
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,6 +65,12 @@ class PageState:
             if note := st.session_state.get(self.key("_note")):
                 st.warning(escape.markdown(note), icon=":material/link_off:")
 
+    def is_linked(self) -> bool:
+        """Whether the address holds a link to these inputs, for a page that has several sets of them."""
+        with suppress(SegueError):
+            return bool(links.from_token(self.page, st.query_params.get(PARAMETER, "")))
+        return False
+
     def share(self, more: Callable[[], object] | None = None) -> None:
         """The Share button. `more` draws anything else that belongs under it, such as a download."""
         state = self.values()
@@ -112,6 +119,10 @@ class PageState:
             self.update(**self.checked(read()))
         except SegueError as error:
             st.session_state[self.key("_note")] = f"That {source} could not be opened ({error}), {outcome}."
+
+
+def forget_link() -> None:
+    st.query_params.pop(PARAMETER, None)
 
 
 def _like(default: Any, value: Any, name: str) -> Any:

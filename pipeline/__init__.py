@@ -13,7 +13,17 @@ from pipeline.turns import Segment, Turn, read_turns
 if TYPE_CHECKING:
     from pipeline.api import Segue
 
-__all__ = ["Controls", "Reply", "Request", "Segment", "Segmented", "Segue", "SegueError", "Turn", "read_turns"]
+__all__ = [
+    "Controls",
+    "Reply",
+    "Request",
+    "Segment",
+    "Segmented",
+    "Segue",
+    "SegueError",
+    "Turn",
+    "read_turns",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -34,7 +34,7 @@ class Segue:
     def generate(
         self, knowledge: Texts = "", context: Texts = "", *, style: str = PLAIN, **controls: Any
     ) -> Reply:
-        """One reply. `context` is an utterance or a list of them, and `controls` are the fields of `Controls`."""
+        """One reply. `context` is an utterance or a list of them; `controls` are `Controls`' fields."""
         return self.compare(knowledge, context, styles=[style], **controls)[0]
 
     def compare(

@@ -1,11 +1,10 @@
-"""The experiments behind the Results page and docs/results.md, on the shipped checkpoints and the test files."""
+"""The experiments behind the Results page and docs/results.md, on the test files."""
 
 import hashlib
 from collections.abc import Callable, Iterator
 
 from pipeline.evaluation import reading, writing
 from pipeline.evaluation.laboratory import CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
-from pipeline.evaluation.study import study
 from pipeline.evaluation.tables import Row, Table
 from pipeline.inspection.segmenting import segment
 from pipeline.paths import SHIPPED
@@ -25,12 +24,12 @@ PLANS = (
 def plain(lab: Laboratory) -> Iterator[Row]:
     """The paper's Table 2: before and after fine-tuning, with the floors and the people."""
     sets = (
-        (SEEN, 1000, DEFAULT_STRUCTURE),
-        (UNSEEN, 350, DEFAULT_STRUCTURE),
+        (SEEN, 700, DEFAULT_STRUCTURE),
+        (UNSEEN, 150, DEFAULT_STRUCTURE),
         (CANDIDATES, 168, DEFAULT_STRUCTURE),
     )
-    for data, size, tuned in (*sets, (CMU, 400, "casual")):
-        turns, fewer = (lab.turns(data, n, with_knowledge=False) for n in (size, min(size, 350)))
+    for data, size, tuned in (*sets, (CMU, 250, "casual")):
+        turns, fewer = (lab.turns(data, n, with_knowledge=False) for n in (size, min(size, 200)))
         yield from lab.rows(data, fewer, [PLAIN], structure="general", decoding="greedy")
         yield from lab.rows(data, turns, [PLAIN], structure=tuned, decoding="greedy")
         yield from lab.rows(data, turns, [PLAIN], structure=tuned)
@@ -44,12 +43,12 @@ def sentiment(lab: Laboratory) -> Iterator[Row]:
     for data, size, structure in (
         (SEEN, 300, DEFAULT_STRUCTURE),
         (UNSEEN, 300, DEFAULT_STRUCTURE),
-        (CMU, 150, "casual"),
+        (CMU, 80, "casual"),
     ):
         turns = lab.turns(data, size)
         for decoding in ("ranked", "greedy"):
             yield from lab.rows(data, turns, SENTIMENTS, structure=structure, decoding=decoding)
-    turns = lab.turns(SEEN, 200)
+    turns = lab.turns(SEEN, 120)
     for decoding in ("ranked", "greedy"):
         yield from lab.rows(SEEN, turns, ["surprised"], decoding=decoding)
     texts = [reply.text for reply in lab.replies(turns, [PLAIN])[PLAIN]]
@@ -61,7 +60,7 @@ def sentiment(lab: Laboratory) -> Iterator[Row]:
 def structures(lab: Laboratory) -> Iterator[Row]:
     """The paper's Figure 3, and every style under every structure."""
     for data, tuned in ((SEEN, ("encyclopedic", "casual")), (CMU, ("casual",))):
-        turns = lab.turns(data, 100)
+        turns = lab.turns(data, 60)
         for structure in ("general", *tuned):
             styles = [PLAIN, *SENTIMENTS] if data == SEEN else [PLAIN]
             yield from lab.rows(data, turns, styles, structure=structure)
@@ -70,13 +69,13 @@ def structures(lab: Laboratory) -> Iterator[Row]:
 
 
 def controls(lab: Laboratory) -> Iterator[Row]:
-    turns = lab.turns(SEEN, 60)
+    turns = lab.turns(SEEN, 30)
     for strength in (0, 0.3, 0.6, 1.0, 1.5):
         yield from lab.rows(SEEN, turns, SENTIMENTS, f"strength {strength:g}", strength=strength)
     for bias in (-4, -2, 0, 2, 4):
         yield from lab.rows(SEEN, turns, [PLAIN], f"knowledge bias {bias:g}", knowledge_bias=bias)
     for plan in PLANS:
-        yield from lab.rows(SEEN, lab.turns(SEEN, 40), [PLAIN], f"plan {', '.join(plan)}", plan=plan)
+        yield from lab.rows(SEEN, lab.turns(SEEN, 20), [PLAIN], f"plan {', '.join(plan)}", plan=plan)
 
 
 def rankers(lab: Laboratory) -> Iterator[Row]:
@@ -107,14 +106,14 @@ def precision(lab: Laboratory) -> Iterator[Row]:
     slow = Laboratory(lab.corpora, lab.scale, False, lab.judges)
     for name, own in (("int8", lab), ("float32", slow)):
         yield from own.rows(
-            SEEN, lab.turns(SEEN, 350, with_knowledge=False), [PLAIN], name, decoding="greedy"
+            SEEN, lab.turns(SEEN, 300, with_knowledge=False), [PLAIN], name, decoding="greedy"
         )
-        yield from own.rows(SEEN, lab.turns(SEEN, 150), SENTIMENTS, name, decoding="greedy")
+        yield from own.rows(SEEN, lab.turns(SEEN, 100), SENTIMENTS, name, decoding="greedy")
 
 
 EXPERIMENTS: dict[str, Callable[[Laboratory], Iterator[Row]]] = {
     experiment.__name__: experiment
-    for experiment in (plain, sentiment, rankers, structures, controls, precision, study)
+    for experiment in (plain, sentiment, rankers, structures, controls, precision)
 }
 
 
@@ -128,4 +127,4 @@ def weights_in_use() -> dict[str, str]:
 
 def run(name: str, lab: Laboratory) -> Table:
     command = f"segue results {name} --data DATA --out checkpoints/results --scale {lab.scale:g}"
-    return Table(name, command, {} if name == "study" else weights_in_use(), tuple(EXPERIMENTS[name](lab)))
+    return Table(name, command, weights_in_use(), tuple(EXPERIMENTS[name](lab)))

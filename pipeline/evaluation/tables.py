@@ -20,7 +20,6 @@ LABELS = {
     "commonest_opening": "Commonest opening %",
     "distinct_1": "Distinct-1",
     "distinct_2": "Distinct-2",
-    "perplexity": "Perplexity",
     "words": "Words a reply",
     "segments": "Segments a reply",
     "pklg": "pklg by similarity",

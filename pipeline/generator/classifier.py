@@ -22,9 +22,9 @@ class Classifier:
 
         logging.disable_progress_bar()
         try:
-            self._tokenizer = AutoTokenizer.from_pretrained(source)
+            self._tokenizer = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
             self.model = AutoModelForSequenceClassification.from_pretrained(
-                source, use_safetensors=True
+                source, use_safetensors=True, trust_remote_code=False
             ).eval()
         except Exception as error:  # transformers, the hub's client and safetensors share no base class
             reason = str(error).strip().partition("\n")[0]

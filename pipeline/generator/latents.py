@@ -33,7 +33,7 @@ class Prior(nn.Module):
     def start(self, states: Tensor, knowledge: Tensor, context: Tensor) -> Tensor:
         """c_1, from the means of K and C: before the first token there is no decoder state to go by."""
         means = [
-            (states * part[..., None]).sum(1) / part.sum(1, keepdim=True).clamp(min=1) for part in (knowledge, context)
+            (states * part[..., None]).sum(1) / part.sum(1, keepdim=True) for part in (knowledge, context)
         ]
         return torch.tanh(self.opening(torch.cat([normalised(mean) for mean in means], -1)) / 4)
 

@@ -30,7 +30,7 @@ EVALUATIVE = {style: frozenset(text.split()) for style, text in _EVALUATIVE.item
 
 @dataclass(frozen=True)
 class Opinion:
-    """A sentiment that is the speaker's: an evaluative word that the knowledge lacks, the classifier agreeing.
+    """The speaker's own sentiment: an evaluative word that the knowledge lacks, the classifier agreeing.
 
     The classifier alone is sure of nearly every fact, and adapters trained on that learn topics.
     """

@@ -1,6 +1,7 @@
 """The features of a candidate reply that count only in writing.
 
-Each is kept apart for plain and for styled requests, which want different things of a reply.
+Each is kept apart for three kinds of request, which want different things of a reply: styled ones,
+plain ones, and plain ones where most candidates are just chat.
 """
 
 import math
@@ -10,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pipeline.measures import copied, opening, f1, facts_kept, ngrams
+from pipeline.measures import copied, f1, facts_kept, ngrams, opening
 from pipeline.ranking.shared import shared_features
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 from pipeline.words import (
@@ -82,6 +83,18 @@ def recited(text: str, knowledge: Sequence[str]) -> float:
     return copied(text, knowledge) * min(max(length - 12, 0) / 8, 1)
 
 
+def misses_the_point(text: str, turn: Turn) -> float:
+    """The share of the best sentence's first three content words that the reply and the question both lack.
+
+    Those are a field's label, or a sentence's subject and verb. Words match by their first three letters.
+    """
+    best = " ".join(turn.knowledge[:1])
+    label, colon, _ = best[:30].partition(": ")
+    head = content_words(label if colon else best)[:3]
+    said = {word[:3] for word in words(" ".join((text, *(() if colon else turn.context[-1:]))))}
+    return sum(word[:3] not in said for word in head) / max(len(head), 1)
+
+
 def is_unfinished(text: str) -> bool:
     unbalanced = text.count('"') % 2 or text.count("(") != text.count(")")
     return bool(unbalanced) or not (text.endswith(".") or ends_sentence(text.rpartition(" ")[2]))
@@ -127,6 +140,7 @@ def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) ->
             any(opening(r.text) == opening(text) for r in rivals if r is not written)
         ),
         "several segments": float(len(written.segments) > 1),
+        "misses the point": misses_the_point(text, turn),
         "share copied": from_knowledge,
         "recites a long sentence": recited(text, turn.knowledge),
         "knowledge words joined anew": min(splices(text, turn.knowledge), 4),
@@ -147,7 +161,8 @@ def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) ->
     if style_confidence is not None:
         features["style confidence"] = style_confidence
         features["style beyond doubt"] = sureness(style_confidence)
-    asked = "plain" if style_confidence is None else "styled"
+    factual = 2 * sum(facts_kept(rival.text, turn) >= 2 for rival in rivals) >= len(rivals)
+    asked = "styled" if style_confidence is not None else "plain" if factual else "chat"
     return {f"{name} ({asked})": float(value) for name, value in features.items() if value}
 
 

@@ -1,4 +1,4 @@
-"""The dialogue corpora as weakly labelled examples. docs/training.md says what each checkpoint learns from."""
+"""The dialogue corpora as weakly labelled examples. docs/training.md says what learns from which."""
 
 import json
 import random
@@ -18,7 +18,7 @@ from pipeline.turns import Segment, Turn, read_turns
 from pipeline.words import unsupported, vocabulary
 
 LABELS_VERSION = 1  # raise it when a change here or in the labelling makes cached labels stale
-PRACTICE_SHEETS = 700
+PRACTICE_SHEETS, UNUSUAL_SHEETS = 700, 260
 LONGEST_RESPONSE = 42  # words
 
 
@@ -89,6 +89,10 @@ class Corpora:
     def sheet_facts(self) -> list[sheets.Fact]:
         rng = random.Random(self.seed)
         return [sheets.sheet(rng).fact for _ in range(PRACTICE_SHEETS)]
+
+    def unusual_facts(self) -> list[sheets.Fact]:
+        rng = random.Random(f"unusual {self.seed}")
+        return [sheets.sheet(rng, unusual=True).fact for _ in range(UNUSUAL_SHEETS)]
 
     def sheet_answers(self) -> list[Example]:
         rng = random.Random(self.seed)

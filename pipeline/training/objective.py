@@ -54,7 +54,7 @@ def terms(
     generator: Generator, batch: Batch, sampled: Tensor, temperature: float, requested: int | None = None,
     words: Tensor | None = None,
 ) -> Terms:  # fmt: skip
-    """One decoder pass: rows where `sampled` is true draw M and Z from the posterior, the rest use the labels.
+    """One decoder pass: `sampled` rows draw M and Z from the posterior, and the rest use the labels.
 
     The ELBO's terms hold for the sampled rows, and the prior's supervision for the others.
     """

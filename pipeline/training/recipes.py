@@ -15,12 +15,14 @@ from pipeline.generator.hub import BART, SENTIMENT
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
 from pipeline.generator.weak_labels import EVALUATIVE
-from pipeline.measures import keeps_a_fact
+from pipeline.measures import facts_kept, keeps_a_fact
+from pipeline.ranking.writing_features import splices
 from pipeline.training.attitudes import with_attitude
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example
+from pipeline.training.sheets import plain_answer
 from pipeline.training.trainer import Settings, Trainer
-from pipeline.words import words
+from pipeline.words import vocabulary, words
 
 WIZARD = "Wizard of Wikipedia (Dinan et al., 2019)"
 INTERNET = "Wizard of the Internet (Komeili et al., 2022)"
@@ -58,6 +60,7 @@ STRUCTURES = {
     "casual": Recipe("Short, chatty replies, as in CMU_DoG", "general", (CMU, SHEETS), Settings(1.0, 8e-4)),
 }
 _STYLE = Settings(1.0, 2e-3, batch=12, warm_up=0.6, elbo_share=0.15)
+FINISHING = {"structure": Settings(1.0, 4e-4, warm_up=0), "style": replace(_STYLE, rate=8e-4, warm_up=0)}
 _OPINIONS = (ATTITUDES, WIZARD, INTERNET, TOPICAL, CMU, SHEETS)
 STYLES = {
     "positive": Recipe("Pleased with the fact", "encyclopedic", _OPINIONS, _STYLE),
@@ -90,7 +93,7 @@ def human_examples(name: str, corpora: Corpora) -> tuple[list[Example], float]:
 
 
 def with_surprise_marked(example: Example) -> Example:
-    """In a turn that its speaker marked as surprised, the segments with a word of surprise carry the style."""
+    """In a turn that its speaker marked as surprised, a segment with a word of surprise has the style."""
     text = example.turn.response
     segments = tuple(
         replace(s, module="surprised") if EVALUATIVE["surprised"] & set(words(text[s.start : s.end])) else s
@@ -108,8 +111,31 @@ def composed_examples(name: str, corpora: Corpora) -> tuple[list[Example], list[
     return [with_attitude(f, name, rng) for f in facts], [with_attitude(f, name, rng) for f in dev_facts]
 
 
+def finishing_examples(name: str, corpora: Corpora) -> list[Example]:
+    """For a short last pass at a low rate, against the two commonest faults in the replies.
+
+    One is an unfamiliar field read out as a familiar one. The other is a muddled paraphrase, so of people's
+    turns only the faithful ones return.
+    """
+    rng = random.Random(f"finishing {name} {corpora.seed}")
+    if name in STYLES:
+        facts = corpora.unusual_facts()[:200] + rng.sample(corpora.wizard_facts("train"), 200)
+        return [with_attitude(fact, name, rng) for fact in facts + corpora.sheet_facts()[:80]]
+    if name != "encyclopedic":
+        return []
+    answers = [plain_answer(fact, rng) for fact in corpora.unusual_facts() + corpora.sheet_facts()[300:460]]
+    return answers + [example for example in corpora.wizard("train") if is_faithful(example)]
+
+
+def is_faithful(example: Example) -> bool:
+    turn = example.turn
+    heard = vocabulary(turn.knowledge + turn.context)
+    inventive = len(vocabulary([turn.response]) - heard) > 3 or splices(turn.response, turn.knowledge) > 2
+    return facts_kept(turn.response, turn) >= 4 and not inventive
+
+
 def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
-    """Train a structure or a style into `out`. Its parent comes from there too, or else is the shipped one."""
+    """Train a structure or a style into `out`. Its parent is the one there, or else the shipped one."""
     recipe = (STRUCTURES | STYLES)[name]
     settings = replace(recipe.settings, seed=corpora.seed)
     torch.manual_seed(corpora.seed)
@@ -138,7 +164,14 @@ def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
 
     trainer = Trainer(generator, part, Tokens(BART.folder()), corpora.cache, corpora.progress)
     trainer.fit(examples, settings)
-    card |= {"training_data": recipe.sources, "examples": len(examples), "command": command}
+    if finishing := finishing_examples(name, corpora):
+        trainer.fit(finishing, replace(FINISHING[kind], seed=corpora.seed))
+    card |= {
+        "training_data": recipe.sources,
+        "examples": len(examples),
+        "finishing_examples": len(finishing),
+        "command": command,
+    }
     card |= {**asdict(settings), "dev_scores": trainer.score(dev)}
     return checkpoints.write(out, kind, name, part.state_dict(), card)
 

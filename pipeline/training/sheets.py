@@ -57,6 +57,11 @@ def _filled(pattern: str, rng: random.Random) -> str:
 def _entry(field: dict[str, Any], rng: random.Random) -> _Entry:
     label, value = rng.choice(field["labels"]), _filled(rng.choice(field["values"]), rng)
     line = f"{label}: {value}"
+    if "asks" in field:
+        question = rng.choice(field["asks"]).format(label.lower())
+        if field.get("counted"):
+            return _Entry(line, f"has {value} {label.lower()}", True, question)
+        return _Entry(line, f"the {label.lower()} {field.get('link', 'is')} {value}", False, question)
     if "says" not in field:
         question = rng.choice(
             ["What is the {}?", "What's the {} of @?", "Do you know the {}?", "And the {}?"]
@@ -66,10 +71,11 @@ def _entry(field: dict[str, Any], rng: random.Random) -> _Entry:
     return _Entry(line, rng.choice(field["says"]).format(stated), True, rng.choice(field["questions"]))
 
 
-def sheet(rng: random.Random) -> Sheet:
-    kind = _material()[rng.choice(_KINDS)]
+def sheet(rng: random.Random, unusual: bool = False) -> Sheet:
+    """An `unusual` one has labels that only copying can get right."""
+    kind = _material()["unusual" if unusual else rng.choice(_KINDS)]
     name = _filled(rng.choice(kind["names"]), rng)
-    as_fields = rng.random() < 0.6
+    as_fields = rng.random() < 0.6 or unusual
     fields = rng.sample([f for f in kind["fields"] if as_fields or not f.get("sheet_only")], 5)
     fields = [fields[0], *(f for f in fields[1:] if not set(f["labels"]) & set(fields[0]["labels"]))]
     asked, *others = (_entry(field, rng) for field in fields)

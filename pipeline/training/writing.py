@@ -12,22 +12,23 @@ import torch
 from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.maxent import Context, Derivation
-from pipeline.measures import f1, opening, keeps_a_fact
+from pipeline.measures import f1, keeps_a_fact, opening
 from pipeline.ranking.bulk import finished_attempts
 from pipeline.ranking.writing_features import (
     Written,
     altered_amounts,
-    claims,
-    recited,
-    sureness,
     candidate_features,
+    claims,
     is_unfinished,
+    misses_the_point,
+    recited,
     repeats,
     splices,
+    sureness,
 )
 from pipeline.replies import DEFAULT_STRUCTURE, DEFAULT_STYLES, Controls, Request
 from pipeline.training import loop, sheets
-from pipeline.training.corpora import Corpora, is_clean
+from pipeline.training.corpora import Corpora
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 from pipeline.words import unsupported, vocabulary
 
@@ -57,7 +58,9 @@ def quality(pool: Pool, index: int) -> float:
         (pool.fluency[index], 0.01, 0.03),
         (faults + 0.5 * claims(candidate, vocabulary(sources)), -0.1, -0.4),
         (splices(text, turn.knowledge) + repeats(text, turn.knowledge), -0.018, -0.12),
-        (recited(text, turn.knowledge), -0.125, -0.05),
+        (recited(text, turn.knowledge), -0.25, -0.05),
+        (misses_the_point(text, turn), -0.04, -0.3),
+        (len(vocabulary(candidate.pieces(PLAIN)) - vocabulary(sources)), -0.003, -0.06),
         (len(candidate.pieces(CONTEXT)), 0, -0.2),
         (len(candidate.segments) > 1, 0, 0.05),
         (sum(opening(other.text) == opening(text) for other in pool.candidates) > 1, 0, -0.06),
@@ -75,17 +78,16 @@ def writing_contexts(pool: Pool) -> list[Context]:
 
 
 def writing_pools(corpora: Corpora, models: Models) -> list[Pool]:
-    """Wizard's dev turns and the training turns that were set aside, CMU_DoG's dev, and new practice sheets."""
+    """The dev turns of Wizard and CMU_DoG, and new practice sheets."""
     rng = random.Random(f"writing {corpora.seed}")
     dev = corpora.turns("wizard/dev")
-    set_aside = [turn for turn in corpora.turns("wizard/train") if turn.knowledge and not is_clean(turn)]
-    facts = [sheets.sheet(rng).fact for _ in range(40)]
+    facts = [sheets.sheet(rng, unusual=n % 3 == 0).fact for n in range(40)]
     practice = [Turn(fact.turn.context, fact.turn.knowledge, fact.clause) for fact in facts]
-    styled = [*rng.sample([turn for turn in dev if turn.knowledge], 110), *practice]
+    styled = [*rng.sample([turn for turn in dev if turn.knowledge], 90), *practice]
     return [
-        *pools(corpora, models, [*dev, *set_aside[:60], *practice], (PLAIN,), DEFAULT_STRUCTURE),
+        *pools(corpora, models, [*dev, *practice], (PLAIN,), DEFAULT_STRUCTURE),
         *pools(corpora, models, styled, DEFAULT_STYLES[1:], DEFAULT_STRUCTURE),
-        *pools(corpora, models, rng.sample(corpora.turns("cmu_dog/dev"), 70), (PLAIN,), "casual"),
+        *pools(corpora, models, rng.sample(corpora.turns("cmu_dog/dev"), 50), (PLAIN,), "casual"),
     ]
 
 
@@ -131,7 +133,7 @@ def _pool(turn: dict, style: str, structure: str, candidates: list[dict], fluenc
 
 
 class Fluency:
-    """A small language model's mean log-probability of a text's tokens. It only labels: serving never loads it."""
+    """A small language model's mean log-probability of each text's tokens. Serving never loads it."""
 
     def __init__(self) -> None:
         from transformers import AutoModelForCausalLM, AutoTokenizer

@@ -1,0 +1,20 @@
+"""Results: what the shipped weights score, beside the paper's figures and the trivial floors."""
+
+import streamlit as st
+
+from app.results import sections
+
+VIEWS = {
+    "Sentiment": sections.sentiment,
+    "Plain replies": sections.plain,
+    "Structure": sections.structures,
+    "Dials and plans": sections.controls,
+    "One ranker or two": sections.rankers,
+}
+
+st.header("How well does it work?", anchor=False)
+view = st.segmented_control(
+    "Experiment", list(VIEWS), default="Sentiment", required=True, key="results.view",
+    persist_state="session", label_visibility="collapsed",
+)  # fmt: skip
+VIEWS[view]()

@@ -1,0 +1,1 @@
+"""The Results page: figures from the result files, beside the paper's."""

@@ -1,0 +1,77 @@
+"""Charts and tables of result rows."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from app import palette
+from pipeline.evaluation.tables import LABELS, Figure, Row
+
+_LAYOUT = {
+    "margin": {"l": 0, "r": 10, "t": 10, "b": 0},
+    "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+}
+
+
+def name(row: Row) -> str:
+    return ", ".join(part for part in (row.system, row.decoding, row.setting) if part)
+
+
+def _errors(figures: Sequence[Figure]) -> dict[str, object]:
+    return {
+        "array": [None if f.high is None else f.high - f.value for f in figures],
+        "arrayminus": [None if f.low is None else f.value - f.low for f in figures],
+        "color": palette.GREY,
+    }
+
+
+def _number(value: float, measure: str) -> str:
+    return (
+        f"{value:.{3 if 'distinct' in measure else 2 if 'klg' in measure or measure == 'segments' else 1}f}"
+    )
+
+
+def bars(rows: Sequence[Row], measure: str, colour: Callable[[Row], str]) -> go.Figure:
+    """A bar for each row, with its interval. The value stands in the label, clear of the whiskers."""
+    figures = [row.figures[measure] for row in rows]
+    labels = [
+        f"{name(row)}  <b>{_number(f.value, measure)}</b>" for row, f in zip(rows, figures, strict=True)
+    ]
+    trace = go.Bar(
+        x=[figure.value for figure in figures], y=labels, orientation="h", error_x=_errors(figures),
+        marker_color=[colour(row) for row in rows], hoverinfo="x",
+    )  # fmt: skip
+    axes = {"xaxis": {"title": LABELS[measure]}, "yaxis": {"autorange": "reversed"}}
+    return go.Figure(trace, _LAYOUT | axes | {"height": 70 + 36 * len(rows)})
+
+
+def curves(rows: Sequence[Row], measure: str, title: str, series: Callable[[Row], str]) -> go.Figure:
+    """A line for each series, over the number that ends each row's setting."""
+    traces = []
+    for label in dict.fromkeys(map(series, rows)):
+        own = [row for row in rows if series(row) == label]
+        figures = [row.figures[measure] for row in own]
+        traces.append(
+            go.Scatter(
+                x=[float(row.setting.split()[-1]) for row in own], y=[figure.value for figure in figures],
+                error_y=_errors(figures), name=label, line_color=palette.colour(label), showlegend=True,
+            )
+        )  # fmt: skip
+    axes = {"xaxis": {"title": title}, "yaxis": {"title": LABELS[measure], "rangemode": "tozero"}}
+    return go.Figure(traces, _LAYOUT | axes | {"height": 340})
+
+
+def table(rows: Sequence[Row], measures: Sequence[str]) -> pd.DataFrame:
+    def cell(row: Row, measure: str) -> str:
+        if (figure := row.figures.get(measure)) is None:
+            return ""
+        if figure.low is None or figure.high is None:
+            return _number(figure.value, measure)
+        return "{} ({} to {})".format(*(_number(v, measure) for v in (figure.value, figure.low, figure.high)))
+
+    return pd.DataFrame(
+        {"System": name(row), "Style": row.style, "Data": row.data, "Turns": str(row.turns or "")}
+        | {LABELS[measure]: cell(row, measure) for measure in measures}
+        for row in rows
+    )
