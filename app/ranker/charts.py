@@ -118,6 +118,7 @@ def selected_features(features: Sequence[Mapping[str, Any]]) -> go.Figure:
                 y=[rank for rank, _ in rows],
                 x=[weight for _, weight in rows],
                 orientation="h",
+                width=0.75,
                 marker_color=COLOURS[kind],
                 texttemplate="%{x:+.2f}",
                 textposition="outside",

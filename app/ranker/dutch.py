@@ -19,7 +19,6 @@ from pipeline.grammar.report import SYSTEMS
 from pipeline.maxent import Ranker
 
 REACH = 8.0  # of the slider, either side of zero
-SHOWN = 3
 VIEWS = ("Why it won", "Trees and matrices", "One weight, two rankings", "The experiment", "The grammar")
 
 
@@ -140,6 +139,11 @@ def _weights_input(inputs: PageState) -> Ranker:
     return ranker if untouched else ranker.with_weights({SUBJECT_FRONTING: weight})
 
 
+def _is_leading(rank: int, candidate: Reading | Realisation) -> bool:
+    """The winner and the runner-up are always shown, and a third if it has a real chance."""
+    return rank < 2 or (rank == 2 and candidate.probability >= 0.02)
+
+
 def _list_readings(
     readings: Sequence[Reading], parsed: Sequence[Reading], picked: int, inputs: PageState
 ) -> None:
@@ -157,7 +161,7 @@ def _list_readings(
             meaning and f"“{meaning}”",
             "" if is_plain else diagrams.differences(reading.triples, rival.triples),
         ]
-        key = "rk-picked" if number == picked else None
+        key = "rk-reading-picked" if number == picked else f"rk-reading-{number}"
         with st.container(border=True, horizontal=True, vertical_alignment="center", key=key):
             st.html(diagrams.candidate(reading.derivation, reading.probability, notes))
             st.button(
@@ -166,7 +170,7 @@ def _list_readings(
                 kwargs={"reading": number}, help="Generate from this reading",
             )  # fmt: skip
 
-    first = [r for rank, r in enumerate(readings) if rank < SHOWN or numbers[r.derivation] == picked]
+    first = [r for rank, r in enumerate(readings) if _is_leading(rank, r) or numbers[r.derivation] == picked]
     for reading in first:
         row(reading)
     rest = [reading for reading in readings if reading not in first]
@@ -187,12 +191,12 @@ def _list_sentences(sentences: Sequence[Realisation], reading: Reading) -> None:
 
     def row(rank: int, sentence: Realisation) -> None:
         notes = ["The sentence as typed" if is_typed(sentence) else "Same meaning, other order"]
-        notes += [f"number {rank + 1}"] if rank >= SHOWN else []
+        notes += [f"number {rank + 1}"] if not _is_leading(rank, sentence) else []
         st.container(border=True).html(diagrams.candidate(sentence.derivation, sentence.probability, notes))
 
     rest = []
     for rank, sentence in enumerate(sentences):
-        if rank < SHOWN or is_typed(sentence):
+        if _is_leading(rank, sentence) or is_typed(sentence):
             row(rank, sentence)
         else:
             rest.append((rank, sentence))
