@@ -46,7 +46,7 @@ class Tokens:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True  # a typed "</s>" is text
         self._tokenizer.post_processor = None
-        pieces = [self._tokenizer.id_to_token(i) for i in range(self._tokenizer.get_vocab_size())]
+        pieces = sorted(vocabulary := self._tokenizer.get_vocab(), key=vocabulary.__getitem__)
         self.opens_word = torch.tensor([piece[0] == "Ġ" and len(piece) > 1 for piece in pieces])
         self.opens_word[self.ids("")[0]] = True  # a lone space, as before an emoji
         self.inside_word = frozenset(

@@ -19,6 +19,7 @@ LONG_REPLY = 36  # from here on a reply stops at its next sentence end, unless i
 LONGEST_REPLY = 72
 REPEAT = 4  # no run of this many tokens is written twice
 PULL = (0.5, 2.5)  # a sampled plain segment adds a number in this range to the logits of facts not yet said
+LEAD_IN = 4.0  # multiplies the odds that a sampled plain reply opens with context, which reads best
 TEMPERATURE = 0.6
 OPENING_TEMPERATURE = 1.0  # of a segment's first token, so that replies open differently
 LEAST_SHARE = 0.05  # a token or a choice less likely than this share of the best one is never drawn
@@ -126,7 +127,9 @@ class Writer:
         ):
             self.module = self.steering.style
         else:
-            self.module = list(self._opening)[self._draw(list(self._opening.values()))]
+            leads = self._rng and not self._segments and self.steering.style == PLAIN
+            odds = [p * (LEAD_IN if leads and name == CONTEXT else 1) for name, p in self._opening.items()]
+            self.module = list(self._opening)[self._draw(odds)]
         self._owes_style &= self.module != self.steering.style
         self._segments += 1
         self._segment_length = 0

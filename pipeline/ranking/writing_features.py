@@ -80,7 +80,7 @@ def claims(written: Written, heard: frozenset[str]) -> int:
 def recited(text: str, knowledge: Sequence[str]) -> float:
     """The share copied, where the best sentence is long. A short fact is best stated just as it is."""
     length = len(" ".join(knowledge[:1]).split())
-    return copied(text, knowledge) * min(max(length - 12, 0) / 8, 1)
+    return copied(text, knowledge) * min(max(length - 15, 0) / 8, 1)
 
 
 def misses_the_point(text: str, turn: Turn) -> float:

@@ -20,7 +20,8 @@ def spreadsheet_csv(rows: Sequence[Mapping[str, str | float | None]]) -> bytes:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     out = io.StringIO()
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC)
-    for cells in (columns, *([row.get(column) for column in columns] for row in rows)):
+    table: list[Sequence[str | float | None]] = [columns, *([row.get(c) for c in columns] for row in rows)]
+    for cells in table:
         writer.writerow("'" + c if isinstance(c, str) and _FORMULA.match(c) else c for c in cells)
     return out.getvalue().encode("utf-8-sig")
 
