@@ -65,6 +65,12 @@ def test_the_selector_finds_the_answer_in_a_long_article_and_then_moves_on(segue
     assert segue.generate(article, said, decoding="greedy").selection.selected[0] == answers[1]
 
 
+def test_the_selector_follows_a_pronoun(segue):
+    knowledge = "The Orla 3 lamp has a brass base. It takes two bulbs. It is dimmable by voice."
+    reply = segue.generate(knowledge, "Is the Orla 3 dimmable?", decoding="greedy")
+    assert reply.selection.selected[0] == "It is dimmable by voice."
+
+
 def test_drafts_grow_into_the_answer(segue):
     request = Request(Turn((QUESTION,), (FACT,)))
     *drafts, final = segue.stream(request)

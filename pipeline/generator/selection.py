@@ -20,6 +20,7 @@ SHORT_LEAD = 14  # words; an opening line this short is kept too, since it names
 _FIELD = re.compile(r"([^\W\d][\w /-]{0,24}):\s")
 _TITLE = re.compile(r"(?i)(title|name|moviename|film|movie|product|model|item|subject):")
 _DEFINITION = re.compile(r"^[^.]{1,80}? (is|are|was) (a|an|the) ")
+_PRONOUN = re.compile(r"^(It|Its|He|His|She|Her|They|Their)\b")
 _BULLET = re.compile(r"^(?:[-*•–]|#{1,6}|\d{1,2}[.)])\s+")
 _CITATION = re.compile(r"\[(?:\d{1,3}|citation needed)\]")
 _QUESTION = re.compile(r"(?i)\?|^(what|how|when|where|who|why|which|tell me)\b")
@@ -47,12 +48,22 @@ def _stems(text: str) -> set[str]:
     return {word.removesuffix("s")[:5] for word in content_words(text)}
 
 
+def _with_subject(texts: Sequence[str], asked: set[str]) -> Sequence[str]:
+    """Where the question names what the text opens with, read a later "It" as that name.
+
+    Otherwise the opening sentence wins by the name alone, whatever is asked.
+    """
+    subject = " ".join(word for word in texts[0].split()[:4] if _stems(word) & asked)
+    return [_PRONOUN.sub(lambda _: subject, text) for text in texts] if subject else texts
+
+
 def candidates(
     texts: Sequence[str], context: Sequence[str], relevance: Classifier
 ) -> dict[int, dict[str, float]]:
     """The features of the shortlisted sentences, by index."""
     latest = context[-1][-600:] if context else ""
     asked, previous, said = _stems(latest), _stems(" ".join(context[-2:-1])), _stems(" ".join(context))
+    texts = _with_subject(texts, asked)
     stems = [_stems(text) for text in texts]
     counts = Counter(stem for own in stems for stem in own)
 
@@ -72,7 +83,8 @@ def candidates(
     for i, score in zip(listed, scores, strict=True):
         field = _FIELD.match(texts[i])
         stated = _stems(texts[i][field.end() :]) if field else stems[i]
-        heard = len(stated & said) / max(len(stated), 1)
+        stated = stated - asked if asks else stated  # asking about a thing is not saying it
+        heard = len(stated & said) / len(stated) if stated else 1.0
         features[i] = {
             "relevance": score / 5,
             "relevance to a question": score / 5 * asks,

@@ -9,9 +9,10 @@ from pipeline.generator import selection
 from pipeline.generator.checkpoints import FORMAT_VERSION
 from pipeline.generator.classifier import Classifier
 from pipeline.generator.hub import RELEVANCE
+from pipeline.generator.models import Models
 from pipeline.maxent import Context, Derivation, train
 from pipeline.measures import f1, keeps_a_fact
-from pipeline.training import loop, sheets
+from pipeline.training import sheets
 from pipeline.training.corpora import Corpora, sentences_of_conversation
 from pipeline.training.recipes import CMU, SHEETS, WIZARD
 from pipeline.turns import Turn
@@ -38,8 +39,7 @@ def contexts_of(turns: Sequence[Turn], relevance: Classifier, corpora: Corpora) 
     contexts: list[Context] = []
     for turn in turns:
         texts = selection.sentences(turn.knowledge)
-        with loop.mixed_precision():
-            features = selection.candidates(texts, turn.context, relevance)
+        features = selection.candidates(texts, turn.context, relevance)
         contexts.append(
             Context([Derivation(own, f1(texts[i], turn.response)) for i, own in features.items()])
         )
@@ -48,7 +48,7 @@ def contexts_of(turns: Sequence[Turn], relevance: Classifier, corpora: Corpora) 
 
 
 def train_selector(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
-    relevance = Classifier(RELEVANCE.folder())
+    relevance = Models().classifier(RELEVANCE.name)
     training, dev = (
         contexts_of(list(turns_with_candidates(corpora, split, size)), relevance, corpora)
         for split, size in (("train", 300), ("dev", 60))
