@@ -23,9 +23,9 @@ class Example:
 
 EXAMPLES = {
     "Film": Example(
-        "Title: The Lantern Keeper\nRating: Rotten Tomatoes 74%, IMDb 6.9/10\nRunning time: 112 minutes\n"
+        "Title: The Lantern Keeper\nRating: IMDb 6.9/10\nRunning time: 112 minutes\n"
         "Genre: mystery",
-        "I might watch The Lantern Keeper tonight. How was it rated?",
+        "I might watch The Lantern Keeper tonight. How is it rated?",
     ),
     "Product": Example(
         "The Kestrel 14 laptop costs $1,150. Its battery lasts 11 hours on one charge. It weighs 1.3 kg.",
@@ -44,12 +44,11 @@ EXAMPLES = {
         "Can I return a book to Harbour Books?",
     ),
     "Food": Example(
-        "Kimchi is a Korean side dish of fermented cabbage, seasoned with garlic, ginger and chili.",
+        "Kimchi is a Korean dish of fermented cabbage, garlic and chili.",
         "I have never tried kimchi. What is it?",
     ),
     "Music": Example(
-        "Jazz is a music genre that began in New Orleans in the late 19th century, with roots in blues and "
-        "ragtime.",
+        "Jazz began in New Orleans in the late 19th century.",
         "Do you play an instrument?\nNo, but I listen to a lot of music.\nMe too. Where does jazz come from?",
     ),
     "Article": Example(

@@ -21,7 +21,7 @@ with bar:
     inputs.share()
 lesson = LESSONS[number - 1]
 
-st.header(lesson.title, anchor=False)
+st.title(lesson.title, anchor=False)
 st.markdown(lesson.idea)
 maths, beside = st.columns(2, gap="large")
 with maths:

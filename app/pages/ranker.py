@@ -14,7 +14,7 @@ if dialogue.INPUTS.is_linked():
     st.session_state["ranker.subject"] = "Dialogue"
 st.session_state.setdefault("ranker.subject", "Dutch grammar")
 with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-    st.header("One set of weights, both directions", anchor=False, width="content")
+    st.title("One set of weights, both directions", anchor=False, width="content")
     subject = st.segmented_control(
         "Subject", list(SUBJECTS), required=True, key="ranker.subject", persist_state="session",
         label_visibility="collapsed", on_change=state.forget_link,

@@ -12,7 +12,7 @@ VIEWS = {
     "One ranker or two": sections.rankers,
 }
 
-st.header("How well does it work?", anchor=False)
+st.title("How well does it work?", anchor=False)
 view = st.segmented_control(
     "Experiment", list(VIEWS), default="Sentiment", required=True, key="results.view",
     persist_state="session", label_visibility="collapsed",

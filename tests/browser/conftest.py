@@ -16,10 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, Locator, LocatorAssertions, expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
-PATIENCE = 180_000  # milliseconds; only a failure waits this long
+PATIENCE = int(os.environ.get("SEGUE_PATIENCE", 180)) * 1000  # milliseconds; only a failure waits so long
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 WATCH_FOR_EXCEPTIONS = """
 const unseen = '[data-testid="stException"]:not([data-seen])';
@@ -82,6 +82,32 @@ def _listening(port):
 def server(start_server):
     with start_server() as running:
         yield running
+
+
+def _outlasting_stale_twins(method):
+    """Streamlit keeps an old element beside its replacement until the run ends, and Playwright gives up at
+    once on a locator that matches two. Two that stay are still a failure."""
+
+    def patient(*arguments, **options):
+        deadline = time.monotonic() + 30
+        while True:
+            try:
+                return method(*arguments, **options)
+            except (AssertionError, Error) as error:
+                if "strict mode violation" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.2)
+
+    return patient
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _patience_with_stale_elements():
+    checks = [(LocatorAssertions, name) for name in vars(LocatorAssertions) if name.startswith("to_")]
+    with pytest.MonkeyPatch.context() as patch:
+        for owner, name in [*checks, (Locator, "click"), (Locator, "fill"), (Locator, "wait_for")]:
+            patch.setattr(owner, name, _outlasting_stale_twins(getattr(owner, name)))
+        yield
 
 
 @pytest.fixture(scope="session")

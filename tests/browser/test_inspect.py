@@ -55,7 +55,8 @@ def test_upload_correct_download_and_load_again(visit, tmp_path):
     expect(segments(page)).to_have_text(corrected)
 
     page.get_by_role("button", name="Next").click()
-    expect(page.locator(".editor .segments")).to_contain_text("<b>*a*</b> :smile:")
+    for typed in ("$5,", "<b>*a*</b>", ":smile:"):
+        expect(page.locator(".editor .segments")).to_contain_text(typed)
     page.get_by_role("tab", name="Statistics").click()
     expect(page.get_by_role("heading", name="Transitions")).to_be_visible()
     as_csv, as_lines = (

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
+import torch
 
 from pipeline import Controls, Request, SegueError, Turn
 from pipeline.generator import checkpoints
@@ -123,7 +124,7 @@ def test_teaching_empties_the_cache(echo):
     for lesson in range(2):
         service.answer(request("a"))
         assert final(service.stream(request("a"))).cached
-        checkpoints.write(checkpoints.user_root(), "style", "mine", {}, {"lesson": lesson})
+        checkpoints.write(checkpoints.user_root(), "style", "mine", {"lesson": torch.tensor(lesson)}, {})
         assert not final(service.stream(request("a"))).cached
 
 
