@@ -26,7 +26,7 @@ def document(title: str, parts: Iterable[Part]) -> str:
             figure = Figure(part).update_layout(template="plotly_white")
             body.append(
                 figure.to_html(
-                    full_html=False, include_plotlyjs=not has_script, config={"displaylogo": False}
+                    full_html=False, include_plotlyjs=not has_script, config={"displayModeBar": False}
                 )
             )
             has_script = True

@@ -23,8 +23,7 @@ class Example:
 
 EXAMPLES = {
     "Film": Example(
-        "Title: The Lantern Keeper\nRating: IMDb 6.9/10\nRunning time: 112 minutes\n"
-        "Genre: mystery",
+        "Title: The Lantern Keeper\nRating: IMDb 6.9/10\nRunning time: 112 minutes\nGenre: mystery",
         "I might watch The Lantern Keeper tonight. How is it rated?",
     ),
     "Product": Example(

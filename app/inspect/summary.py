@@ -61,7 +61,7 @@ def show(results: Sequence[Segmented], key: str) -> None:
     for title, note, figure in _figures(groups):
         st.subheader(title, anchor=False)
         st.caption(note)
-        st.plotly_chart(figure, config={"displaylogo": False})
+        st.plotly_chart(figure, config={"displayModeBar": False})
 
 
 def _comparison(groups: Groups, baseline: str | None) -> pd.DataFrame:

@@ -70,7 +70,7 @@ def test_upload_correct_download_and_load_again(visit, tmp_path):
     }
     report = visit(download(page, "Download as a web page", tmp_path).as_uri(), offline=True)
     expect(report.locator(".main-svg").first).to_be_visible()
-    expect(report.locator("body")).to_contain_text("c · <i>new</i>")
+    expect(report.locator("body")).to_contain_text("<b>*a*</b>")
 
     other = upload(visit, as_csv.name, as_csv.read_bytes())  # another visitor finds an empty uploader
     other.get_by_role("button", name="Open 2 responses").click()
