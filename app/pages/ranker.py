@@ -19,4 +19,4 @@ with st.container(horizontal=True, vertical_alignment="center", horizontal_align
         "Subject", list(SUBJECTS), required=True, key="ranker.subject", persist_state="session",
         label_visibility="collapsed", on_change=state.forget_link,
     )  # fmt: skip
-SUBJECTS[subject]()
+SUBJECTS[subject or "Dutch grammar"]()

@@ -21,7 +21,7 @@ from pipeline.turns import Turn
 SHOWN = 3
 REACH = 8.0
 LONGEST_RESPONSE = 400  # characters
-FEATURES = ("boundary after a comma", "transition start → context", "segment of 8 to 14 words")
+FEATURES = ("segment of 2 to 3 words", "transition start → context", "boundary after a comma")
 DEFAULTS = {
     "knowledge": "Venus turns so slowly that one day there lasts longer than its year.",
     "conversation": "Do you know anything odd about the planets?",

@@ -15,6 +15,8 @@ _LAYOUT = {
 
 
 def name(row: Row) -> str:
+    if row.setting.startswith("judged as"):
+        return f"plain replies, {row.setting}"
     return ", ".join(part for part in (row.system, row.decoding, row.setting) if part)
 
 

@@ -27,7 +27,13 @@ _SELECTED = (
 
 
 def _colour(row: Row) -> str:
-    return palette.ORANGE if not row.turns else palette.BLUE if row.decoding else palette.GREY
+    return (
+        palette.ORANGE
+        if not row.turns
+        else palette.BLUE
+        if row.decoding and "judged" not in row.setting
+        else palette.GREY
+    )
 
 
 def _pick_data(rows: Sequence[Row], key: str) -> list[Row]:

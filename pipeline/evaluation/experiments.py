@@ -7,9 +7,10 @@ from pipeline.evaluation import reading, writing
 from pipeline.evaluation.laboratory import CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
 from pipeline.evaluation.tables import Row, Table
 from pipeline.inspection.segmenting import segment
+from pipeline.maxent import Ranker
 from pipeline.paths import SHIPPED
 from pipeline.ranking import directions
-from pipeline.replies import DEFAULT_STRUCTURE
+from pipeline.replies import DEFAULT_STRUCTURE, Reply
 from pipeline.training.reading import ReadingData
 from pipeline.turns import PLAIN
 
@@ -88,9 +89,7 @@ def rankers(lab: Laboratory) -> Iterator[Row]:
         scores = reading.boundary_scores(ranker, gum)
         yield Row(model, "gum/test", scores.sentences, {"boundary_f1": writing.rounded(scores.ranker)})
         for style, own in replies.items():
-            texts = [
-                max(r.candidates, key=lambda c, ranker=ranker: ranker.score(c.features)).text for r in own
-            ]
+            texts = [_first_choice(ranker, reply) for reply in own]
             yield Row(
                 model,
                 SEEN,
@@ -99,6 +98,10 @@ def rankers(lab: Laboratory) -> Iterator[Row]:
                 style,
                 "ranked",
             )
+
+
+def _first_choice(ranker: Ranker, reply: Reply) -> str:
+    return max(reply.candidates, key=lambda candidate: ranker.score(candidate.features)).text
 
 
 def precision(lab: Laboratory) -> Iterator[Row]:

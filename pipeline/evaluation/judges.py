@@ -63,7 +63,7 @@ class SentimentJudge:
     @torch.no_grad()
     def verdicts(self, texts: Sequence[str]) -> list[str]:
         order = sorted(range(len(texts)), key=lambda i: len(texts[i]))
-        found = {}
+        found: dict[int, int] = {}
         with loop.mixed_precision():
             for rows in (order[first : first + 32] for first in range(0, len(order), 32)):
                 found.update(

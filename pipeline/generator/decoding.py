@@ -92,7 +92,7 @@ class _Batch:
         choices = zip(
             self.rows, self.listed[best.indices].tolist(), best.values.tolist(), effects, strict=True
         )
-        wrote = [row.writer.write(*choice) for row, *choice in choices]
+        wrote = [row.writer.write(ids, scores, effect) for row, ids, scores, effect in choices]
 
         tokens = self._tensor([row.writer.steps[-1].token for row in self.rows])
         modules = self.module_embeddings[self._modules(self.rows)]

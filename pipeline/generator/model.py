@@ -173,7 +173,8 @@ class Generator(nn.Module):
         """The logits of q(m_t | R), [B, T], and of q~(z_t | R) in equation 8, [B, T, N]."""
         embedded = self.embedding(reply)
         with torch.autocast(reply.device.type, enabled=False):
-            logits = [part.posterior(embedded, lengths) for part in (self.structure, *self.styles)]
+            readers = [self.structure.posterior, *(style.posterior for style in self.styles)]
+            logits = [reader(embedded, lengths) for reader in readers]
         joined = torch.cat(logits, -1)
         return joined[..., 0], joined[..., 1:]
 

@@ -46,7 +46,7 @@ def gather(sources: Sequence[Source]) -> Material:
             problems += [f"{name}, {row}" for row in bad_rows]
             continue
         several = len(source.responses) > 1
-        for column in source.responses or [None]:
+        for column in source.responses or [""]:
             chosen = {**source.columns, "response": column} if column else source.columns
             found = turns_of(source.table, chosen, need_response=True)
             own = tag | {RESPONSE_COLUMN: column} if several and column else tag
