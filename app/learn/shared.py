@@ -30,7 +30,7 @@ def _shelf(_models: Models) -> Shelf:
 
 def computed(compute: Callable[[Models, Turn], Result], turn: Turn) -> Result:
     """For an example, the next lesson's result is computed too, while this one is being read."""
-    shelf = _shelf(model.segue()._models)
+    shelf = _shelf(model.models())
     result, place = shelf.ask(compute, turn), st.empty()
     while wait([result], 0.3).not_done:  # drawing lets Streamlit notice a click, and leave this run
         place.caption(":shimmer[The model is working on this. It does so once, for everyone.]")
