@@ -7,6 +7,7 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from app import escape, model, report
+from app.charts import draw
 from app.compare import figures
 from app.compare.cards import card_html, conversation_html, heading_html, shortened, side_by_side, title
 from app.compare.sources import links_html, selection_html
@@ -36,18 +37,14 @@ EXPLANATIONS = {
 }
 
 
-def chart(figure: Figure, key: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
-
-
 def token_figures(view: str, replies: Sequence[Reply]) -> list[Figure]:
     named = [(reply, title(reply).capitalize()) for reply in replies]
     if view == "Adapters":
         strongest = max((token.adapter_effect for reply in replies for token in reply.tokens), default=0.0)
         acted = [(reply, name) for reply, name in named if any(t.adapter_effect for t in reply.tokens)]
         return [figures.adapters(reply, name, strongest) for reply, name in acted]
-    draw = figures.boundaries if view == "Boundaries" else figures.modules
-    return [draw(reply, name) for reply, name in named]
+    chart = figures.boundaries if view == "Boundaries" else figures.modules
+    return [chart(reply, name) for reply, name in named]
 
 
 def details(replies: Sequence[Reply]) -> None:
@@ -65,7 +62,7 @@ def details(replies: Sequence[Reply]) -> None:
         places = side_by_side(len(drawn)) if view == "Modules" else [st.container() for _ in drawn]
         for number, (place, figure) in enumerate(zip(places, drawn, strict=True)):
             with place:
-                chart(figure, f"{view}-{number}")
+                draw(figure, f"{view}-{number}")
     else:
         st.info("No adapter acted in these replies. Choose a style, with a strength above 0.")
 
@@ -94,7 +91,7 @@ def _shares(replies: Sequence[Reply]) -> None:
         return
     left, right = st.columns(2, gap="large")
     with left:
-        chart(_by_style(replies, by_module), "shares-by-style")
+        draw(_by_style(replies, by_module), "shares-by-style")
     with right:
         if (segue := model.if_ready()) is None:
             st.caption("The other structures follow when the model is ready.")
@@ -105,7 +102,7 @@ def _shares(replies: Sequence[Reply]) -> None:
             asked = replace(request, controls=replace(request.controls, structure=structure))
             groups[structure] = [reply.shares for reply in model.answer(asked, status=status)]
             with place:
-                chart(
+                draw(
                     figures.knowledge_shares(groups, "Each structure, over the styles", by_module),
                     f"by-{structure}",
                 )

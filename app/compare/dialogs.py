@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from app import escape, frame, model
+from app.charts import draw
 from app.compare import figures
 from app.compare.cards import card_html, shortened
-from app.compare.details import chart
 from app.compare.inputs import continue_with
 from app.ranker.waterfall import waterfall
 from app.segments import segments_html
@@ -82,7 +82,9 @@ def why(reply: Reply) -> None:
     with right:
         st.caption("The features that decided. Each adds its weight times the difference in its value.")
         contributions = model.segue().explain(winner, rivals[number])
-        chart(waterfall(contributions, label=lambda name: re.sub(r" \((plain|styled)\)$", "", name)), "why")
+        draw(
+            waterfall(contributions, label=lambda name: re.sub(r" \((plain|styled|chat)\)$", "", name)), "why"
+        )
 
 
 @st.dialog("What the dial does to this turn", width="large", on_dismiss="rerun")
@@ -96,7 +98,7 @@ def dial_range(request: Request, dial: dials.Dial) -> None:
         replies = model.answer(asked, status=status)
         readings += dials.readings(replies, dial, model.segue().style_confidence)
         with place:
-            chart(figures.dial_range(readings, dial, getattr(request.controls, dial)), f"dial-{number}")
+            draw(figures.dial_range(readings, dial, getattr(request.controls, dial)), f"dial-{number}")
         cells = "".join(
             f"<td>{segments_html(r.text, r.segments, r.unsupported)}</td>"
             for r in replies

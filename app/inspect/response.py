@@ -6,6 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from app import escape, frame, model, report
+from app.charts import draw
 from app.inspect import figures
 from app.inspect.editor import editor, turn_html
 from app.segments import segments_html
@@ -89,7 +90,7 @@ def _word_by_word(explanation: Explanation) -> None:
         shown = st.selectbox(
             "Words", parts, format_func=lambda part: f"{part[0] + 1} to {part[-1] + 1}", width=220
         )
-    st.plotly_chart(figures.word_probabilities(explanation, shown), config={"displayModeBar": False})
+    draw(figures.word_probabilities(explanation, shown))
     st.caption(
         "The **probe** was taught linguists' boundaries. The **posterior** reads the whole response and no "
         "knowledge; the **prior** reads the turn and only the words so far. Both choose a module at each of "

@@ -7,6 +7,7 @@ import streamlit as st
 from plotly.graph_objects import Figure
 
 from app import escape, report
+from app.charts import draw
 from app.inspect import figures, response
 from app.inspect.figures import Groups
 from app.segments import segments_html
@@ -61,7 +62,7 @@ def show(results: Sequence[Segmented], key: str) -> None:
     for title, note, figure in _figures(groups):
         st.subheader(title, anchor=False)
         st.caption(note)
-        st.plotly_chart(figure, config={"displayModeBar": False})
+        draw(figure)
 
 
 def _comparison(groups: Groups, baseline: str | None) -> pd.DataFrame:

@@ -6,8 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from app import escape, palette
-from app.ranker import drawing
+from app import charts, escape, palette
 from pipeline.lessons.boundaries import Latents
 from pipeline.lessons.examples import STRENGTHS
 from pipeline.lessons.strength import Curves
@@ -20,7 +19,7 @@ _SHARE = {"range": [0, 1.08], "tickformat": ".0%"}
 def draw(title: str, figure: go.Figure) -> None:
     """The title is Markdown above the figure, where it can wrap."""
     st.markdown(f"**{title}**")
-    drawing.draw(figure, title)
+    charts.draw(figure, title)
 
 
 def _figure(traces: Sequence[Any], height: int = 260, **layout: Any) -> go.Figure:

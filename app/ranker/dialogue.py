@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from app import escape, frame, model
+from app.charts import draw
 from app.compare.examples import turn_of
-from app.ranker.drawing import draw
 from app.ranker.waterfall import waterfall
 from app.results import sections
 from app.segments import segments_html

@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from app import escape, frame
+from app.charts import draw
 from app.ranker import charts, diagrams, english, experiment, structure
-from app.ranker.drawing import draw
 from app.ranker.waterfall import waterfall
 from app.state import PageState
 from pipeline.errors import SegueError

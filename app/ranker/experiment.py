@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from app import frame
+from app.charts import draw
 from app.ranker import charts
-from app.ranker.drawing import draw
 from pipeline.grammar.dutch import MODELS
 from pipeline.grammar.experiment import REPEATS, read_results
 from pipeline.grammar.features import GENERATION, PARSING

@@ -3,23 +3,15 @@
 from collections.abc import Sequence
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
-from app import escape, frame
+from app import escape
+from app.charts import draw
 from app.segments import segments_html
 from app.teach import figures, library
 from pipeline.teaching.reports import Report, Trial
 
 _SHOWN = 4
-
-
-def draw(figure: go.Figure, key: str) -> None:
-    size = 18 if frame.presenting() else 13
-    figure.update_layout(font_size=size, legend_font_size=size, dragmode=False)
-    for update in (figure.update_xaxes, figure.update_yaxes):
-        update(tickfont_size=size, title_font_size=size, automargin=True)
-    st.plotly_chart(figure, config={"displayModeBar": False}, key=f"teach.{key}")
 
 
 def show(report: Report) -> None:

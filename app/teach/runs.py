@@ -5,6 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from app import escape, permissions
+from app.charts import draw
 from app.teach import figures, results
 from pipeline.serving.jobs import Cancelled, Job, Jobs
 from pipeline.teaching.assignments import Assignment
@@ -96,4 +97,4 @@ def _under_way(job: Job) -> None:
     st.caption("Training goes on if you reload this page or use the others.")
     if losses := [result for result in job.results() if not isinstance(result, Report)]:
         steps = progress.total if progress.stage == "Training" else len(losses)
-        results.draw(figures.loss_curve(losses, steps), "loss")
+        draw(figures.loss_curve(losses, steps), "teach.loss")

@@ -6,7 +6,7 @@ import streamlit as st
 from app import frame
 
 
-def draw(figure: go.Figure, key: str) -> None:
+def draw(figure: go.Figure, key: str | None = None) -> None:
     size = 18 if frame.presenting() else 14
     figure.update_layout(font_size=size, legend_font_size=size, height=figure.layout.height * size / 14)
     for update in (figure.update_xaxes, figure.update_yaxes):
