@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from pipeline.display.segments import notebook_html
 from pipeline.errors import SegueError
 from pipeline.measures import Shares, shares
 from pipeline.turns import Segment, Turn
@@ -49,6 +50,9 @@ class Segmented:
 
     def __str__(self) -> str:
         return "".join(f"[{s.module}] {self.text[s.start : s.end]}" for s in self.segments)
+
+    def _repr_html_(self) -> str:
+        return notebook_html(self.text, self.segments)
 
     def with_segments(self, segments: Sequence[Segment]) -> "Segmented":
         return replace(self, segments=tuple(segments))

@@ -4,6 +4,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from pipeline.display.palette import colour
+from pipeline.inspection.results import Segmented
 from pipeline.measures import shares
 from pipeline.replies import Reply, Request, Selection
 from pipeline.turns import Segment, Turn
@@ -22,10 +23,11 @@ def test_the_notebook_runs_and_its_replies_are_in_colour(tmp_path, monkeypatch):
     assert not [output.text for output in outputs if output.get("name") == "stderr"]
 
 
-def test_a_reply_displays_its_text_as_text_with_the_styles_it_needs():
+def test_a_reply_and_a_segmented_response_display_text_as_text_with_the_styles_they_need():
     text, segments = "<b>Hi</b> & bye", (Segment(0, 10, "context"), Segment(10, 15, "plain"))
     reply = Reply(Request(Turn()), "plain", text, segments, shares(text, segments, ()), Selection((), 0))
     html = reply._repr_html_()
+    assert html == Segmented(Turn(response=text), segments, segments, 1.0)._repr_html_()
     assert "&lt;b&gt;Hi&lt;/b&gt;" in html
     assert "<b>" not in html
     assert "var(--module)" in html
