@@ -17,3 +17,8 @@ def data_dir() -> Path:
 def cache_dir() -> Path:
     """What can be computed again, such as labels and encoder states."""
     return Path(os.environ.get("SEGUE_CACHE") or user_cache_path("segue"))
+
+
+def graphs_dir(name: str) -> Path:
+    """The fast path's graphs of one model, such as "structure-casual"."""
+    return cache_dir() / "fast" / name

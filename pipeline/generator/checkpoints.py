@@ -188,6 +188,7 @@ def remove(kind: Kind, name: str) -> None:
                 shutil.rmtree(folder.rename(parent / (_SCRATCH + secrets.token_hex(8))))
     except OSError as error:
         raise SegueError(f"could not remove the {kind} '{name}': {error.strerror}") from error
+    shutil.rmtree(paths.graphs_dir(f"{kind}-{name}"), ignore_errors=True)
 
 
 def _place(

@@ -156,6 +156,15 @@ def test_only_taught_ones_can_be_removed(home):
         checkpoints.remove("structure", "general")
 
 
+def test_a_removed_structure_takes_its_graphs_with_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEGUE_CACHE", str(tmp_path / "cache"))
+    checkpoints.write(checkpoints.user_root(), "structure", "mine", {"weight": torch.ones(1)}, {})
+    for name in ("structure-mine", "structure-general"):
+        (tmp_path / "cache/fast" / name).mkdir(parents=True)
+    checkpoints.remove("structure", "mine")
+    assert [folder.name for folder in (tmp_path / "cache/fast").iterdir()] == ["structure-general"]
+
+
 def test_a_preview_is_seen_by_its_own_thread_only(tmp_path):
     with checkpoints.previewing(Checkpoint("style", "draft", tmp_path)), ThreadPoolExecutor() as pool:
         assert "draft" in checkpoints.available("style")

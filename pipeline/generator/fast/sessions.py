@@ -89,7 +89,7 @@ def cached(
     digest = hashlib.sha256(repr((weights, weights.stat().st_mtime_ns, version, code)).encode()).hexdigest()[
         :16
     ]
-    sessions = _open_or_build(paths.cache_dir() / "fast" / name / digest, build)
+    sessions = _open_or_build(paths.graphs_dir(name) / digest, build)
     if platform.libc_ver()[0] == "glibc":  # it would hold on to some 300 MB that loading has freed
         ctypes.CDLL(None).malloc_trim(0)
     return sessions
