@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from pipeline.generator import spelling
 from pipeline.generator.tokens import EOS, Source, Tokens
 from pipeline.replies import AUTO
 from pipeline.turns import CONTEXT, PLAIN, Segment
@@ -85,12 +86,8 @@ class Writer:
         ]
         self._closed_plan = bool(steering.plan) and steering.kept is None
         self._owes_style = source.has_knowledge and steering.style not in (PLAIN, AUTO) and not self._plan
-        self._unbroken = {  # pairs of tokens that the source follows with more of the same word, as in "1.2"
-            source.ids[i : i + 2]
-            for i in range(len(source.ids) - 2)
-            if not tokens.opens_word[source.ids[i + 1]]
-            and tokens.text(source.ids[i + 2 : i + 3])[:1].isalnum()
-        }
+        self._unbroken = spelling.unbroken_pairs(tokens, source)
+        self._recasings = spelling.recasings(tokens, source)
 
     @property
     def most_tokens(self) -> int:
@@ -146,17 +143,30 @@ class Writer:
         recent = tuple(step.token for step in self.steps[1 - REPEAT :])
         fresh = [i for i, token in enumerate(candidates) if self._may_follow(recent, token)] or [0]
         choice = fresh[self._pick([candidates[i] for i in fresh], [log_probabilities[i] for i in fresh])]
-        token, log_probability = candidates[choice], log_probabilities[choice]
+        offered = {candidates[i]: log_probabilities[i] for i in fresh}
+        token = self._cased(candidates[choice], offered)
+        log_probability = offered[token]
         if token == EOS:
             self.ending_log_probability = min(log_probability, -1e-9)
             self.finished = not self._owes
             return False
         self.steps.append(Step(token, self.module, log_probability, effect, self._opening))
         self._written.add((*recent, token))
-        self._unsaid.discard(token)
+        self._unsaid -= {token, candidates[choice]}
         self._opening = None
         self._segment_length += 1
         return True
+
+    def _cased(self, token: int, offered: Mapping[int, float]) -> int:
+        """Inside a sentence, a name keeps its capital and a source sentence's first word drops its own."""
+        if token not in self._recasings or not self.steps or ends_sentence(self._last_word):
+            return token
+        other, doubt = self._recasings[token]
+        return other if offered.get(other, -math.inf) > offered[token] - doubt else token
+
+    @property
+    def _last_word(self) -> str:
+        return self.tokens.text([step.token for step in self.steps[-8:]]).rpartition(" ")[2]
 
     def _may_follow(self, recent: tuple[int, ...], token: int) -> bool:
         """No phrase comes twice, no word stutters, and no tail is stuck to a little word ("Theotten")."""
@@ -185,9 +195,8 @@ class Writer:
         self.steps[-1] = replace(self.steps[-1], boundary_probability=_sigmoid(logit))
         if len(self.steps) <= len(self._script):
             return self._script[len(self.steps) - 1][1]
-        last = tuple(step.token for step in self.steps[-8:])
-        word = self.tokens.text(last).rpartition(" ")[2]
-        whole = last[-2:] not in self._unbroken and "\ufffd" not in word[-1:] and bool(word)
+        last, word = tuple(step.token for step in self.steps[-2:]), self._last_word
+        whole = last not in self._unbroken and "\ufffd" not in word[-1:] and bool(word)
         full_stop = whole and ends_sentence(word)
         free = len(self.steps) - len(self._script)
         last_of_plan = self._closed_plan and not self._owes

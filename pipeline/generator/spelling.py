@@ -1,0 +1,57 @@
+"""What a source shows about how its words are spelt. All the writers of one source share it."""
+
+import math
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import takewhile
+
+from pipeline.generator.tokens import Source, Tokens
+from pipeline.words import FUNCTION_WORDS, ends_sentence
+
+DOUBT = 2.3  # nats: a sentence's first word loses its capital if lower case is a tenth as likely
+
+
+@lru_cache(maxsize=32)
+def unbroken_pairs(tokens: Tokens, source: Source) -> frozenset[tuple[int, ...]]:
+    """Pairs of tokens that the source follows with more of the same word, as in "1.2"."""
+    ids = source.ids
+    return frozenset(
+        ids[i : i + 2]
+        for i in range(len(ids) - 2)
+        if not tokens.opens_word[ids[i + 1]] and tokens.text(ids[i + 2 : i + 3])[:1].isalnum()
+    )
+
+
+@lru_cache(maxsize=32)
+def recasings(tokens: Tokens, source: Source) -> dict[int, tuple[int, float]]:
+    """How the source's capitalised words are better spelt inside a sentence.
+
+    By first token: the first token in the other case, and by how many nats less likely that may be and win.
+    """
+    openers, names, lower = _cases(map(tokens.text, (source.ids[: source.split], source.ids[source.split :])))
+    found = {}
+    for word in sorted(openers | names):
+        capital, small = tokens.ids(word), tokens.ids(word.lower())
+        if word in names:
+            found[small[0]] = capital[0], 0.0
+        else:  # a tokenizer spends fewer tokens on the commoner spelling
+            common = word.lower() in lower or len(small) < len(capital)
+            found[capital[0]] = small[0], math.inf if common else DOUBT
+    return found
+
+
+def _cases(texts: Iterable[str]) -> tuple[set[str], set[str], set[str]]:
+    """The words that have a capital as they open a sentence, that have one elsewhere, and that have none."""
+    openers: set[str] = set()
+    names: set[str] = set()
+    lower: set[str] = set()
+    for line in "\n".join(texts).splitlines():
+        own = line.split()
+        for before, word, after in zip([".", *own], own, [*own[1:], ""], strict=False):
+            letters = "".join(takewhile(str.isalpha, word))
+            begins_name = after[:1].isupper() and word == letters and word.lower() not in FUNCTION_WORDS
+            if letters.islower():
+                lower.add(letters)
+            elif letters.istitle() and letters != "I":
+                (openers if ends_sentence(before) and not begins_name else names).add(letters)
+    return openers, names, lower
