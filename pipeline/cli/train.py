@@ -8,8 +8,8 @@ from pipeline.cli import Commands
 from pipeline.cli._progress import Bars
 
 STAGES = (
-    "general", "encyclopedic", "casual", "positive", "negative", "surprised", "selector", "ranker", "judge",
-    "surprise-judge",
+    "general", "encyclopedic", "casual", "positive", "negative", "surprised", "selector", "words", "ranker",
+    "judge", "surprise-judge",
 )  # fmt: skip
 
 
@@ -26,11 +26,13 @@ def run(arguments: argparse.Namespace) -> None:
     from pipeline.evaluation.judges import train_sentiment_judge, train_surprise_judge
     from pipeline.training import recipes
     from pipeline.training.corpora import Corpora
+    from pipeline.training.likely_words import train_likely_words
     from pipeline.training.ranker import train_ranker
     from pipeline.training.selector import train_selector
 
     others = {
         "selector": train_selector,
+        "words": train_likely_words,
         "ranker": train_ranker,
         "judge": train_sentiment_judge,
         "surprise-judge": train_surprise_judge,

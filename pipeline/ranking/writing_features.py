@@ -5,27 +5,33 @@ plain ones, and plain ones where most candidates are just chat.
 """
 
 import math
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pipeline.measures import copied, f1, facts_kept, ngrams, opening
+from pipeline.measures import copied, f1, facts_kept, keeps_a_fact, opening
+from pipeline.ranking import likely_words
+from pipeline.ranking.faults import (
+    added_articles,
+    altered_amounts,
+    is_unfinished,
+    misfits,
+    misses_the_point,
+    recited,
+    repeats,
+    splices,
+    stops_before_the_verb,
+)
+from pipeline.ranking.likely_words import Prompt
 from pipeline.ranking.shared import shared_features
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 from pipeline.words import (
-    FUNCTION_WORDS,
-    content_words,
-    ends_sentence,
     numbers,
     similarity,
     unsupported,
     vocabulary,
     words,
 )
-
-_AMOUNT = re.compile(r"[$£€]?\d+(?:[.,/:]\d+)*%?")
 
 
 @dataclass(frozen=True)
@@ -41,32 +47,6 @@ class Written:
         return [self.text[s.start : s.end] for s in self.segments if s.module in modules]
 
 
-def splices(text: str, knowledge: Sequence[str]) -> int:
-    """How often the reply joins two words of the knowledge that the knowledge does not join.
-
-    Facts are garbled at such joins: "born in Halifax, raised in Suffolk" becomes "born in Suffolk".
-    """
-    source = words(" ".join(knowledge))
-    known, pairs = set(source), set(ngrams(source, 2))
-    facts = [word for word in source if word not in FUNCTION_WORDS]
-    near = set(ngrams(facts, 2))
-    own = content_words(text)
-    jumps = sum(a in known and b in known and (a, b) not in near for a, b in ngrams(own, 2))
-    strays = sum(b[0].isdigit() and a in known and (a, b) not in pairs for a, b in ngrams(words(text), 2))
-    return jumps + strays
-
-
-def repeats(text: str, knowledge: Sequence[str]) -> int:
-    """Content words said again, beyond how often the knowledge says them."""
-    source = Counter(content_words(" ".join(knowledge)))
-    return sum(max(count - max(source[word], 1), 0) for word, count in Counter(content_words(text)).items())
-
-
-def altered_amounts(text: str, sources: Sequence[str]) -> int:
-    """Numbers whose sign or scale is not the source's, as "74%" for "74/100"."""
-    return len(set(_AMOUNT.findall(text)) - set(_AMOUNT.findall(" ".join(sources))))
-
-
 def claims(written: Written, heard: frozenset[str]) -> int:
     """Context segments that state something new about the world. Nothing backs those up."""
     statements = [
@@ -77,32 +57,24 @@ def claims(written: Written, heard: frozenset[str]) -> int:
     return sum(len(piece.split()) > 3 and bool(vocabulary([piece]) - heard) for piece in statements)
 
 
-def recited(text: str, knowledge: Sequence[str]) -> float:
-    """The share copied, where the best sentence is long. A short fact is best stated just as it is."""
-    length = len(" ".join(knowledge[:1]).split())
-    return copied(text, knowledge) * min(max(length - 15, 0) / 8, 1)
-
-
-def misses_the_point(text: str, turn: Turn) -> float:
-    """The share of the best sentence's first three content words that the reply and the question both lack.
-
-    Those are a field's label, or a sentence's subject and verb. Words match by their first three letters.
-    """
-    best = " ".join(turn.knowledge[:1])
-    label, colon, _ = best[:30].partition(": ")
-    head = content_words(label if colon else best)[:3]
-    said = {word[:3] for word in words(" ".join((text, *(() if colon else turn.context[-1:]))))}
-    return sum(word[:3] not in said for word in head) / max(len(head), 1)
-
-
-def is_unfinished(text: str) -> bool:
-    unbalanced = text.count('"') % 2 or text.count("(") != text.count(")")
-    return bool(unbalanced) or not (text.endswith(".") or ends_sentence(text.rpartition(" ")[2]))
-
-
 def states_its_number(text: str, turn: Turn) -> bool:
     """Whether the reply gives a number from the best sentence that the conversation has not had."""
     return bool(numbers(text) & (numbers(" ".join(turn.knowledge[:1])) - numbers(" ".join(turn.context))))
+
+
+def kind_of_request(candidates: Sequence[Written], turn: Turn) -> str:
+    if candidates[0].style_confidence is not None:
+        return "styled"
+    return (
+        "plain" if 2 * sum(keeps_a_fact(own.text, turn) for own in candidates) >= len(candidates) else "chat"
+    )
+
+
+def expectations(candidates: Sequence[Written], turn: Turn) -> list[float]:
+    """The F1 that each candidate can expect against what a person would say."""
+    factual = kind_of_request(candidates, turn) != "chat"
+    texts = [candidate.text for candidate in candidates]
+    return likely_words.expected_f1(texts, Prompt(turn, factual), likely_words.shipped(factual))
 
 
 def candidate_features(candidates: Sequence[Written], turn: Turn) -> dict[int, dict[str, float]]:
@@ -111,11 +83,14 @@ def candidate_features(candidates: Sequence[Written], turn: Turn) -> dict[int, d
     `turn` holds the selected knowledge, best first.
     """
     texts = [candidate.text for candidate in candidates]
-    return {
-        i: shared_features(own.text, own.segments, turn) | writing_features(own, candidates, turn)
-        for i, own in enumerate(candidates)
-        if texts.index(own.text) == i
-    }
+    asked, expected = kind_of_request(candidates, turn), expectations(candidates, turn)
+    features = {}
+    for i, own in enumerate(candidates):
+        if texts.index(own.text) == i:
+            writing = writing_features(own, candidates, turn) | {"likely words": 10 * expected[i]}
+            named = {f"{name} ({asked})": float(value) for name, value in writing.items() if value}
+            features[i] = shared_features(own.text, own.segments, turn) | named
+    return features
 
 
 def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) -> dict[str, float]:
@@ -156,14 +131,15 @@ def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) ->
         ),
         "repeated words": min(repeats(text, turn.knowledge), 4),
         "echoes the conversation": copied(text, turn.context),
-        "unfinished sentence": float(is_unfinished(text)),
+        "unfinished sentence": float(is_unfinished(text) or stops_before_the_verb(text, turn.knowledge)),
+        "answer that does not fit": min(misfits(text, turn), 2),
+        "added article": added_articles(text, turn.knowledge),
+        "answers a question with a fact": float(facts >= 2 and "?" in " ".join(turn.context[-1:])),
     }
     if style_confidence is not None:
         features["style confidence"] = style_confidence
         features["style beyond doubt"] = sureness(style_confidence)
-    factual = 2 * sum(facts_kept(rival.text, turn) >= 2 for rival in rivals) >= len(rivals)
-    asked = "styled" if style_confidence is not None else "plain" if factual else "chat"
-    return {f"{name} ({asked})": float(value) for name, value in features.items() if value}
+    return features
 
 
 def sureness(confidence: float) -> float:

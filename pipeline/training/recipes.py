@@ -16,7 +16,7 @@ from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
 from pipeline.generator.weak_labels import EVALUATIVE
 from pipeline.measures import facts_kept, keeps_a_fact
-from pipeline.ranking.writing_features import splices
+from pipeline.ranking.faults import splices
 from pipeline.training.attitudes import with_attitude
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example
@@ -41,9 +41,7 @@ class Recipe:
     parent: str | None  # the structure that it starts from, or that a style is trained under
     sources: tuple[str, ...]
     settings: Settings
-    boundary_bias: float = (
-        0.0  # chosen on dev turns, so that greedy replies have about as many segments as people's
-    )
+    boundary_bias: float = 0.0  # brings the number of segments in a reply nearer to people's
 
 
 STRUCTURES = {
@@ -57,7 +55,9 @@ STRUCTURES = {
         Settings(3.0, 1e-3),
         1.0,
     ),
-    "casual": Recipe("Short, chatty replies, as in CMU_DoG", "general", (CMU, SHEETS), Settings(1.0, 8e-4)),
+    "casual": Recipe(
+        "Short, chatty replies, as in CMU_DoG", "general", (CMU, SHEETS), Settings(1.0, 8e-4), 1.0
+    ),
 }
 _STYLE = Settings(1.0, 2e-3, batch=12, warm_up=0.6, elbo_share=0.15)
 FINISHING = {"structure": Settings(1.0, 4e-4, warm_up=0), "style": replace(_STYLE, rate=8e-4, warm_up=0)}
@@ -134,10 +134,20 @@ def is_faithful(example: Example) -> bool:
     return facts_kept(turn.response, turn) >= 4 and not inventive
 
 
+def passes(name: str, corpora: Corpora) -> list[tuple[list[Example], Settings]]:
+    """What a structure or a style learns from, and how: the main pass, and then any finishing pass."""
+    if name in STRUCTURES:
+        examples, recipe, finishing = structure_examples(name, corpora)[0], STRUCTURES[name], "structure"
+    else:
+        human = _some(human_examples(name, corpora)[0], HUMAN_EXAMPLES, corpora.seed)
+        examples, recipe, finishing = composed_examples(name, corpora)[0] + human, STYLES[name], "style"
+    planned = [(examples, recipe.settings), (finishing_examples(name, corpora), FINISHING[finishing])]
+    return [(own, replace(settings, seed=corpora.seed)) for own, settings in planned if own]
+
+
 def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
     """Train a structure or a style into `out`. Its parent is the one there, or else the shipped one."""
     recipe = (STRUCTURES | STYLES)[name]
-    settings = replace(recipe.settings, seed=corpora.seed)
     torch.manual_seed(corpora.seed)
     bart = load_bart(BART.folder())
     structure = Structure(bart.shape)
@@ -151,25 +161,23 @@ def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
     if kind == "structure":
         part, generator = structure, Generator(structure.applied_to(bart), structure, {})
         structure.boundary_bias.fill_(recipe.boundary_bias)
-        examples, dev = structure_examples(name, corpora)
+        dev = structure_examples(name, corpora)[1]
     else:
         part = Style(bart.shape)
         generator = Generator(structure.applied_to(bart), structure, {name: part})
-        examples, dev = composed_examples(name, corpora)
-        human, rate = human_examples(name, corpora)
-        examples += _some(human, HUMAN_EXAMPLES, corpora.seed)
-        part.log_rate.fill_(math.log(rate))
+        dev = composed_examples(name, corpora)[1]
+        part.log_rate.fill_(math.log(human_examples(name, corpora)[1]))
         if name != "surprised":
             card["classifier"] = {"model": SENTIMENT.name, "label": name}
 
     trainer = Trainer(generator, part, Tokens(BART.folder()), corpora.cache, corpora.progress)
-    trainer.fit(examples, settings)
-    if finishing := finishing_examples(name, corpora):
-        trainer.fit(finishing, replace(FINISHING[kind], seed=corpora.seed))
+    (examples, settings), *finishing = planned = passes(name, corpora)
+    for own_examples, own_settings in planned:
+        trainer.fit(own_examples, own_settings)
     card |= {
         "training_data": recipe.sources,
         "examples": len(examples),
-        "finishing_examples": len(finishing),
+        "finishing_examples": sum(len(own) for own, _ in finishing),
         "command": command,
     }
     card |= {**asdict(settings), "dev_scores": trainer.score(dev)}

@@ -89,27 +89,29 @@ class Trainer:
         if resume:
             resume.unlink(missing_ok=True)
 
-    @torch.no_grad()
     def score(self, examples: Sequence[Example]) -> dict[str, float]:
         """Perplexity over the whole vocabulary: given the weak labels, and as the ELBO bounds it."""
+        (given, lengths), (bound, _) = (self.surprise(examples, labelled) for labelled in (True, False))
+        return {
+            "turns": len(lengths),
+            "perplexity_given_labels": round(math.exp(sum(given) / sum(lengths)), 2),
+            "perplexity_bound": round(math.exp(sum(bound) / sum(lengths)), 2),
+        }
+
+    @torch.no_grad()
+    def surprise(self, examples: Sequence[Example], labelled: bool) -> tuple[list[float], list[int]]:
+        """Each response's nats and tokens: minus its likelihood given its labels, or else minus its ELBO."""
         spelt, batch_of = self._prepare(examples)
         self.generator.eval()
         torch.manual_seed(0)
-        given = bound = 0.0
+        nats: dict[int, float] = {}
         for rows in epoch(spelt, 16, random.Random(0)):
             batch = batch_of(rows)
-            every = torch.ones(len(rows), dtype=torch.bool, device=batch.reply.device)
+            sampled = torch.full((len(rows),), not labelled, device=batch.reply.device)
             with loop.mixed_precision():
-                given -= (
-                    objective.terms(self.generator, batch, ~every, 1, self.requested).likelihood.sum().item()
-                )
-                bound -= objective.terms(self.generator, batch, every, 1, self.requested).elbo.sum().item()
-        length = sum(len(example.reply) for example in spelt)
-        return {
-            "turns": len(spelt),
-            "perplexity_given_labels": round(math.exp(given / length), 2),
-            "perplexity_bound": round(math.exp(bound / length), 2),
-        }
+                terms = objective.terms(self.generator, batch, sampled, 1, self.requested)
+            nats |= zip(rows, (-(terms.likelihood if labelled else terms.elbo)).tolist(), strict=True)
+        return [nats[row] for row in range(len(spelt))], [len(example.reply) for example in spelt]
 
     def _prepare(self, examples: Sequence[Example]) -> tuple[list[Spelt], Callable[[list[int]], Batch]]:
         spelt = [spell(example, self.tokens, self.generator.module_names) for example in examples]

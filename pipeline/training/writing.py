@@ -12,20 +12,20 @@ import torch
 from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.maxent import Context, Derivation
-from pipeline.measures import f1, keeps_a_fact, opening
+from pipeline.measures import copied, f1, keeps_a_fact, opening
 from pipeline.ranking.bulk import finished_attempts
-from pipeline.ranking.writing_features import (
-    Written,
+from pipeline.ranking.faults import (
+    added_articles,
     altered_amounts,
-    candidate_features,
-    claims,
     is_unfinished,
+    misfits,
     misses_the_point,
     recited,
     repeats,
     splices,
-    sureness,
+    stops_before_the_verb,
 )
+from pipeline.ranking.writing_features import Written, candidate_features, claims, expectations, sureness
 from pipeline.replies import DEFAULT_STRUCTURE, DEFAULT_STYLES, Controls, Request
 from pipeline.training import loop, sheets
 from pipeline.training.corpora import Corpora
@@ -46,19 +46,23 @@ class Pool:
     fluency: tuple[float, ...]  # each one's mean log-probability under a small GPT-2
 
 
-def quality(pool: Pool, index: int) -> float:
+def quality(pool: Pool, index: int, expected_f1: float) -> float:
     """The blend by which a candidate is best. Its weights were set by reading and scoring dev replies."""
     candidate, turn = pool.candidates[index], pool.turn
     text, sources = candidate.text, turn.knowledge + turn.context
-    faults = len(unsupported(text, sources)) + altered_amounts(text, sources) + is_unfinished(text)
+    unfinished = is_unfinished(text) or stops_before_the_verb(text, turn.knowledge)
+    faults = len(unsupported(text, sources)) + altered_amounts(text, sources) + unfinished
     terms = [  # (value, its weight in a plain reply, its weight in a styled one)
         (f1(text, turn.response), 1, 0.3),
+        (expected_f1, 2, 0),  # steadier than the F1 against one person's response
         (sureness(candidate.style_confidence or 0), 0, 1),
         (keeps_a_fact(text, turn), 0.03, 0.6),
         (pool.fluency[index], 0.01, 0.03),
         (faults + 0.5 * claims(candidate, vocabulary(sources)), -0.1, -0.4),
-        (splices(text, turn.knowledge) + repeats(text, turn.knowledge), -0.03, -0.12),
-        (recited(text, turn.knowledge), -0.32, -0.05),
+        (splices(text, turn.knowledge) + repeats(text, turn.knowledge), -0.06, -0.12),
+        (misfits(text, turn) + added_articles(text, turn.knowledge), -0.09, -0.2),
+        (copied(text, turn.knowledge), -0.2, 0),
+        (recited(text, turn.knowledge), -0.47, -0.05),
         (misses_the_point(text, turn), -0.04, -0.3),
         (len(vocabulary(candidate.pieces(PLAIN)) - vocabulary(sources)), -0.003, -0.06),
         (len(candidate.pieces(CONTEXT)), 0, -0.2),
@@ -73,7 +77,8 @@ def quality(pool: Pool, index: int) -> float:
 def writing_contexts(pool: Pool) -> list[Context]:
     """All the candidates, and then pairs of them: one winner alone says little where F1 is so noisy."""
     features = candidate_features(pool.candidates, pool.turn)
-    derivations = [Derivation(own, quality(pool, index)) for index, own in features.items()]
+    expected = expectations(pool.candidates, pool.turn)
+    derivations = [Derivation(own, quality(pool, i, expected[i])) for i, own in features.items()]
     return [Context(derivations), *map(Context, combinations(derivations, 2))]
 
 
@@ -84,10 +89,11 @@ def writing_pools(corpora: Corpora, models: Models) -> list[Pool]:
     facts = [sheets.sheet(rng, unusual=n % 3 == 0).fact for n in range(40)]
     practice = [Turn(fact.turn.context, fact.turn.knowledge, fact.clause) for fact in facts]
     styled = [*rng.sample([turn for turn in dev if turn.knowledge], 90), *practice]
+    films = rng.sample(corpora.turns("cmu_dog/dev"), 200)
     return [
         *pools(corpora, models, [*dev, *practice], (PLAIN,), DEFAULT_STRUCTURE),
         *pools(corpora, models, styled, DEFAULT_STYLES[1:], DEFAULT_STRUCTURE),
-        *pools(corpora, models, rng.sample(corpora.turns("cmu_dog/dev"), 50), (PLAIN,), "casual"),
+        *pools(corpora, models, [*films, *practice], (PLAIN,), "casual"),
     ]
 
 
