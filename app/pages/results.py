@@ -2,12 +2,15 @@
 
 import streamlit as st
 
-from app.results import sections
+from app.results import sections, variants
 
 VIEWS = {
     "Sentiment": sections.sentiment,
     "Plain replies": sections.plain,
+    "Against plain BART": variants.baseline,
+    "Amount of data": variants.amounts,
     "Structure": sections.structures,
+    "With and without the ELBO": variants.ablation,
     "Dials and plans": sections.controls,
     "One ranker or two": sections.rankers,
 }

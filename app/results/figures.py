@@ -48,19 +48,29 @@ def bars(rows: Sequence[Row], measure: str, colour: Callable[[Row], str]) -> go.
     return go.Figure(trace, _LAYOUT | axes | {"height": 70 + 36 * len(rows)})
 
 
-def curves(rows: Sequence[Row], measure: str, title: str, series: Callable[[Row], str]) -> go.Figure:
-    """A line for each series, over the number that ends each row's setting."""
+def amount(row: Row) -> float:
+    """The number that ends a row's setting."""
+    return float(row.setting.split()[-1].removesuffix("%"))
+
+
+def curves(
+    rows: Sequence[Row], measure: str, title: str, series: Callable[[Row], str], colour: Callable[[Row], str]
+) -> go.Figure:
+    """A line for each series, over the rows' amounts."""
     traces = []
     for label in dict.fromkeys(map(series, rows)):
         own = [row for row in rows if series(row) == label]
         figures = [row.figures[measure] for row in own]
         traces.append(
             go.Scatter(
-                x=[float(row.setting.split()[-1]) for row in own], y=[figure.value for figure in figures],
-                error_y=_errors(figures), name=label, line_color=palette.colour(label), showlegend=True,
+                x=[amount(row) for row in own], y=[figure.value for figure in figures],
+                error_y=_errors(figures), name=label, line_color=colour(own[0]), showlegend=True,
             )
         )  # fmt: skip
-    axes = {"xaxis": {"title": title}, "yaxis": {"title": LABELS[measure], "rangemode": "tozero"}}
+    axes = {
+        "xaxis": {"title": title, "tickvals": sorted(set(map(amount, rows)))},
+        "yaxis": {"title": LABELS[measure], "rangemode": "tozero"},
+    }
     return go.Figure(traces, _LAYOUT | axes | {"height": 340})
 
 

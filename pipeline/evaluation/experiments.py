@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pipeline.evaluation import reading, writing
 from pipeline.evaluation.laboratory import CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
 from pipeline.evaluation.tables import Row, Table
+from pipeline.evaluation.variants import variants
 from pipeline.inspection.segmenting import segment
 from pipeline.maxent import Ranker
 from pipeline.paths import SHIPPED
@@ -23,15 +24,14 @@ PLANS = (
 
 
 def plain(lab: Laboratory) -> Iterator[Row]:
-    """The paper's Table 2: before and after fine-tuning, with the floors and the people."""
+    """The app's plain replies, greedy and ranked, beside the floors."""
     sets = (
         (SEEN, 700, DEFAULT_STRUCTURE),
         (UNSEEN, 150, DEFAULT_STRUCTURE),
         (CANDIDATES, 168, DEFAULT_STRUCTURE),
     )
     for data, size, tuned in (*sets, (CMU, 250, "casual")):
-        turns, fewer = (lab.turns(data, n, with_knowledge=False) for n in (size, min(size, 200)))
-        yield from lab.rows(data, fewer, [PLAIN], structure="general", decoding="greedy")
+        turns = lab.turns(data, size, with_knowledge=False)
         yield from lab.rows(data, turns, [PLAIN], structure=tuned, decoding="greedy")
         yield from lab.rows(data, turns, [PLAIN], structure=tuned)
         replies = lab.replies(turns, [PLAIN], structure=tuned)[PLAIN]
@@ -116,7 +116,7 @@ def precision(lab: Laboratory) -> Iterator[Row]:
 
 EXPERIMENTS: dict[str, Callable[[Laboratory], Iterator[Row]]] = {
     experiment.__name__: experiment
-    for experiment in (plain, sentiment, rankers, structures, controls, precision)
+    for experiment in (plain, sentiment, rankers, structures, controls, precision, variants)
 }
 
 

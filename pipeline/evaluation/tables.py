@@ -13,6 +13,8 @@ FOLDER = SHIPPED / "results"
 
 LABELS = {
     "f1": "F1",
+    "f1_difference": "F1 less Segue's",
+    "perplexity": "Perplexity",
     "copied": "Copied %",
     "on_style": "On style %",
     "keeps_a_fact": "Keeps a fact %",

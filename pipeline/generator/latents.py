@@ -32,9 +32,8 @@ class Prior(nn.Module):
 
     def start(self, states: Tensor, knowledge: Tensor, context: Tensor) -> Tensor:
         """c_1, from the means of K and C: before the first token there is no decoder state to go by."""
-        means = [
-            (states * part[..., None]).sum(1) / part.sum(1, keepdim=True) for part in (knowledge, context)
-        ]
+        parts = (knowledge[..., None], context[..., None])
+        means = [(states * part).sum(1) / part.sum(1).clamp(min=1) for part in parts]
         return torch.tanh(self.opening(torch.cat([normalised(mean) for mean in means], -1)) / 4)
 
     def advance(self, c: Tensor, module: Tensor, h: Tensor) -> Tensor:

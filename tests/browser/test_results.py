@@ -1,9 +1,14 @@
 from playwright.sync_api import expect
 
+VIEWS = (
+    "Plain replies", "Against plain BART", "Amount of data", "Structure", "With and without the ELBO",
+    "Dials and plans", "One ranker or two", "Sentiment",
+)  # fmt: skip
+
 
 def test_every_experiment_is_drawn(visit, settle):
     page = visit("results")
-    for view in ("Plain replies", "Structure", "Dials and plans", "One ranker or two", "Sentiment"):
+    for view in VIEWS:
         page.get_by_role("radio", name=view).click()
         settle(page)
         expect(page.locator(".main-svg").first).to_be_visible()

@@ -1,0 +1,53 @@
+"""What the views share: the choice of data, the bars' colours, and the table under a chart."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from app import escape, frame, palette
+from app.results import figures
+from pipeline.evaluation.tables import Row, Table
+
+PLAIN_BART, WEAK_LABELS = "plain BART", "weak labels alone"
+SEEN, CMU = "wizard/test_seen", "cmu_dog/test"
+DATA = {
+    SEEN: "Wizard, seen topics",
+    "wizard/test_unseen": "Wizard, unseen topics",
+    "wizard/test_seen_candidates": "Wizard, selecting",
+    CMU: "CMU_DoG",
+}
+_GIVEN = (
+    "Ours is given the sentence that the speaker chose, and the paper's model had to select one. That alone "
+    "is worth more than ten points of F1, so compare F1 with the paper only under “Wizard, selecting” and "
+    "CMU_DoG."
+)
+_SELECTED = (
+    "As in the paper, the model has to select its knowledge. Ours is a smaller sample of the test set."
+)
+
+
+def colour(row: Row) -> str:
+    """The paper's figures have no turns, and the floors no decoding."""
+    if not row.turns:
+        return palette.ORANGE
+    if not row.decoding or "judged" in row.setting:
+        return palette.GREY
+    return {PLAIN_BART: palette.PURPLE, WEAK_LABELS: palette.SKY}.get(row.system, palette.BLUE)
+
+
+def pick_data(rows: Sequence[Row], key: str) -> list[Row]:
+    offered = [data for data in DATA if any(row.data == data and row.turns for row in rows)]
+    data = st.segmented_control(
+        "Data", offered, default=offered[0], format_func=DATA.__getitem__, required=True, key=key,
+        persist_state="session",
+    )  # fmt: skip
+    st.caption(escape.markdown(_SELECTED if "candidates" in data or "cmu" in data else _GIVEN))
+    return [row for row in rows if row.data == data]
+
+
+def details(rows: Sequence[Row], measures: Sequence[str], *sources: Table) -> None:
+    if not frame.presenting():
+        st.dataframe(figures.table(rows, measures), hide_index=True, height="content")
+        commands = " and ".join(f"`{table.command}`" for table in sources)
+        used = dict.fromkeys(f"{name} {digest}" for t in sources for name, digest in t.checkpoints.items())
+        st.caption(f"95% bootstrap intervals, from {commands}. Weights: {escape.markdown(', '.join(used))}.")

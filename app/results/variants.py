@@ -1,0 +1,72 @@
+"""The views that set Segue beside its variants: plain BART, less data, and no ELBO."""
+
+import streamlit as st
+
+from app.charts import draw
+from app.results import figures, paper
+from app.results.parts import CMU, DATA, PLAIN_BART, SEEN, WEAK_LABELS, colour, details, pick_data
+from pipeline.evaluation.tables import Row, Table
+from pipeline.turns import PLAIN
+
+_PERPLEXITY = (
+    "Perplexity is of people's responses, and lower is better. Plain BART's is exact. Segue's is the ELBO's "
+    "upper bound, since its boundaries and modules cannot be summed out: the true figure is lower."
+)
+
+
+def _plain_rows(table: Table, without: str) -> list[Row]:
+    return [row for row in table.rows if row.style == PLAIN and row.system != without]
+
+
+def _before_and_after(rows: list[Row]) -> list[Row]:
+    most = {row.data: figures.amount(row) for row in sorted(rows, key=figures.amount)}
+    return [row for row in rows if figures.amount(row) in (0, most[row.data])]
+
+
+def _f1_and_perplexity(rows: list[Row]) -> None:
+    for column, measure in zip(st.columns(2, gap="large"), ("f1", "perplexity"), strict=True):
+        with column:
+            draw(figures.bars([row for row in rows if measure in row.figures], measure, colour), measure)
+    st.caption(_PERPLEXITY)
+
+
+def baseline() -> None:
+    table = Table.load("variants")
+    st.markdown(
+        "**Do segments and modules make a plain reply better?** The paper's Table 2, before and after "
+        "fine-tuning. Plain BART, in purple, learned from the same examples for the same steps, and both "
+        "decode greedily. Orange bars are the paper's, which began from a far larger Reddit corpus and "
+        "fine-tuned on 10% of each set."
+    )
+    rows = pick_data([*_before_and_after(_plain_rows(table, WEAK_LABELS)), *paper.PLAIN], "results.baseline")
+    _f1_and_perplexity(rows)
+    details(rows, ["f1", "f1_difference", "copied", "distinct_1", "distinct_2", "perplexity"], table)
+
+
+def amounts() -> None:
+    table = Table.load("variants")
+    st.markdown(
+        "**How much data does a new structure need?** The paper's Figure 2, where the segmental model led "
+        "BART at every amount, and CMU_DoG's structure was mostly learned from 2%. Each point is a run of "
+        "its own. We have only 5% of Wizard's training set, and give the model the chosen sentence."
+    )
+    rows = [row for row in _plain_rows(table, WEAK_LABELS) if row.data in (SEEN, CMU)]
+    for column, data in zip(st.columns(2, gap="large"), (SEEN, CMU), strict=True):
+        with column:
+            st.markdown(f"**{DATA[data]}**")
+            own = [row for row in rows if row.data == data]
+            draw(figures.curves(own, "f1", "% of the training set", lambda row: row.system, colour), data)
+    details(rows, ["f1", "f1_difference", "copied", "perplexity"], table)
+
+
+def ablation() -> None:
+    table = Table.load("variants")
+    st.markdown(
+        "**Does the ELBO add anything to the weak labels?** Segue trains some of its rows on the ELBO, with "
+        "boundaries and modules drawn from the posterior. The pale bars had the same examples and steps, and "
+        "only ever the weak labels. The turns are Wizard's, on seen topics."
+    )
+    ablated = {(row.data, row.setting) for row in table.rows if row.system == WEAK_LABELS}
+    rows = [row for row in _plain_rows(table, PLAIN_BART) if (row.data, row.setting) in ablated]
+    _f1_and_perplexity(rows)
+    details(rows, ["f1", "f1_difference", "copied", "perplexity", "segments", "pklg", "lklg"], table)
