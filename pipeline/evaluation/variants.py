@@ -23,11 +23,11 @@ from pipeline.training.variants import PLAIN_BART, SEGUE, WEAK_LABELS, Variant, 
 from pipeline.turns import PLAIN, Turn
 
 ROWS = 48  # replies written at once
-AMOUNTS = {  # the structure, and the per cent of the published training set that it is fine-tuned on
-    SEEN: (DEFAULT_STRUCTURE, (0, 0.5, 2, 5)),
-    UNSEEN: (DEFAULT_STRUCTURE, (0, 5)),
-    CANDIDATES: (DEFAULT_STRUCTURE, (0, 5)),
-    CMU: ("casual", (0, 2, 6, 10)),
+SETS = {  # turns, the structure, and the per cents of the published training set that it is fine-tuned on
+    SEEN: (500, DEFAULT_STRUCTURE, (0, 0.5, 2, 5)),
+    UNSEEN: (200, DEFAULT_STRUCTURE, (0, 5)),
+    CANDIDATES: (168, DEFAULT_STRUCTURE, (0, 5)),
+    CMU: (500, "casual", (0, 2, 6, 10)),
 }
 ABLATED = (0, 2)  # the amounts of Wizard at which the weak labels are also tried alone
 
@@ -48,13 +48,12 @@ class Sample:
 
 def variants(lab: Laboratory) -> Iterator[Row]:
     segue, bart, weak = (Variant(name, lab.corpora) for name in (SEGUE, PLAIN_BART, WEAK_LABELS))
-    for data, (structure, amounts) in AMOUNTS.items():
-        sample = Sample.of(lab, data, 500, with_knowledge=False)
+    for data, (size, structure, amounts) in SETS.items():
+        sample = Sample.of(lab, data, size, with_knowledge=False)
         for amount in amounts:
             systems = [segue, bart, weak] if data == SEEN and amount in ABLATED else [segue, bart]
             yield from _plain(sample, systems, structure, amount, amount / amounts[-1])
-    for data in (SEEN, UNSEEN):
-        yield from _sentiment(lab, Sample.of(lab, data, 300, with_knowledge=True), segue, bart)
+    yield from _sentiment(lab, Sample.of(lab, SEEN, 300, with_knowledge=True), segue, bart)
 
 
 def _plain(

@@ -14,11 +14,12 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from pipeline.generator.model import Encoded, Generator
+from pipeline.generator.model import Encoded
 from pipeline.generator.tokens import EOS, PAD, Source, Tokens
 from pipeline.turns import Segment, Turn
 
 LONGEST_RESPONSE = 64  # tokens
+STATES = "encoder-states.sqlite"  # in a cache folder
 Progress = Callable[[str, int, int], None]  # (what is being done, how much of it is done, out of how much)
 
 
@@ -127,7 +128,10 @@ def epoch(examples: Sequence[Spelt], size: int, rng: random.Random) -> list[list
 
 
 def encoder_states(
-    generator: Generator, sources: Sequence[Source], cache: Path | None, progress: Progress = silent
+    encode: Callable[[Sequence[Source]], Encoded],
+    sources: Sequence[Source],
+    cache: Path | None,
+    progress: Progress = silent,
 ) -> dict[tuple[int, ...], Tensor]:
     """The frozen encoder's states for each source's ids, computed once and kept in the file `cache`."""
 
@@ -147,7 +151,7 @@ def encoder_states(
         for first in range(0, len(missing), 8):
             batch = missing[first : first + 8]
             with torch.no_grad():
-                encoded = generator.encode(batch).states.half().cpu()
+                encoded = encode(batch).states.half().cpu()
             for source, padded in zip(batch, encoded, strict=True):
                 states[source.ids] = padded[: len(source.ids)]
                 value = states[source.ids].numpy().tobytes()

@@ -15,6 +15,7 @@ from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
 from pipeline.training import loop, objective
 from pipeline.training.examples import (
+    STATES,
     Batch,
     Example,
     Progress,
@@ -117,8 +118,8 @@ class Trainer:
         spelt = [spell(example, self.tokens, self.generator.module_names) for example in examples]
         with loop.mixed_precision():
             sources = [example.source for example in spelt]
-            store = self.cache and self.cache / "encoder-states.sqlite"
-            states = encoder_states(self.generator, sources, store, self.progress)
+            store = self.cache and self.cache / STATES
+            states = encoder_states(self.generator.encode, sources, store, self.progress)
 
         def batch_of(rows: list[int]) -> Batch:
             chosen = [spelt[row] for row in rows]

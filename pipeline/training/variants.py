@@ -5,21 +5,23 @@ A variant has the same examples, steps and rates as the shipped weights. Its wei
 
 import hashlib
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
+from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator import checkpoints
 from pipeline.generator.bart import Bart, load_bart
 from pipeline.generator.hub import BART
-from pipeline.generator.model import Generator, Structure, Style
+from pipeline.generator.model import Encoded, Generator, Structure, Style
 from pipeline.generator.tokens import Source, Tokens
 from pipeline.training import recipes
 from pipeline.training.corpora import Corpora
-from pipeline.training.examples import Example
+from pipeline.training.examples import STATES, Example, encoder_states
 from pipeline.training.trainer import Settings, Trainer
 from pipeline.turns import CONTEXT, Turn
 
@@ -32,6 +34,19 @@ class Undivided(Tokens):
 
     def source(self, knowledge: Sequence[str], context: Sequence[str]) -> Source:
         return replace(super().source(knowledge, context), split=0)
+
+
+class Recalling(Generator):
+    """Takes the frozen encoder's states from the file `store`, since every variant reads the same turns."""
+
+    def __init__(self, tuned: Bart, structure: Structure, styles: Mapping[str, Style], store: Path) -> None:
+        super().__init__(tuned, structure, styles)
+        self.store = store
+
+    def encode(self, sources: Sequence[Source]) -> Encoded:
+        states = encoder_states(super().encode, sources, self.store)
+        padded = pad_sequence([states[source.ids] for source in sources], batch_first=True)
+        return Encoded.of(sources, padded.to(self.embedding.weight))
 
 
 def unsegmented(turn: Turn) -> Example:
@@ -98,8 +113,9 @@ class Variant:
         adapters = {name: Style(self.bart.shape) for name in styles}
         for name, style in adapters.items():
             checkpoints.find("style", name).load_into(style)
-        generator = Generator(structure.applied_to(self.bart), structure, adapters)
-        return Trainer(generator, structure, self.tokens, self.corpora.cache, self.corpora.progress)
+        cache = self.corpora.cache
+        generator = Recalling(structure.applied_to(self.bart), structure, adapters, cache / STATES)
+        return Trainer(generator, structure, self.tokens, cache, self.corpora.progress)
 
     def _trained(self, structure: Structure, passes: Passes) -> Structure:
         start = [round(float(weight.detach().sum()), 3) for weight in structure.parameters()]
