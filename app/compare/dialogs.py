@@ -82,9 +82,7 @@ def why(reply: Reply) -> None:
     with right:
         st.caption("The features that decided. Each adds its weight times the difference in its value.")
         contributions = model.segue().explain(winner, rivals[number])
-        draw(
-            waterfall(contributions, label=lambda name: re.sub(r" \((plain|styled|chat)\)$", "", name)), "why"
-        )
+        draw(waterfall(contributions, label=lambda name: re.sub(r" \([a-z ]+\)$", "", name)), "why")
 
 
 @st.dialog("What the dial does to this turn", width="large", on_dismiss="rerun")

@@ -30,7 +30,7 @@ def plain(lab: Laboratory) -> Iterator[Row]:
         (UNSEEN, 150, DEFAULT_STRUCTURE),
         (CANDIDATES, 168, DEFAULT_STRUCTURE),
     )
-    for data, size, tuned in (*sets, (CMU, 250, "casual")):
+    for data, size, tuned in (*sets, (CMU, 300, "casual")):
         turns = lab.turns(data, size, with_knowledge=False)
         yield from lab.rows(data, turns, [PLAIN], structure=tuned, decoding="greedy")
         yield from lab.rows(data, turns, [PLAIN], structure=tuned)

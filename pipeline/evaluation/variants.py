@@ -24,10 +24,10 @@ from pipeline.turns import PLAIN, Turn
 
 ROWS = 48  # replies written at once
 SETS = {  # turns, the structure, and the per cents of the published training set that it is fine-tuned on
-    SEEN: (500, DEFAULT_STRUCTURE, (0, 0.5, 2, 5)),
+    SEEN: (500, DEFAULT_STRUCTURE, (0, 2, 5)),
     UNSEEN: (200, DEFAULT_STRUCTURE, (0, 5)),
     CANDIDATES: (168, DEFAULT_STRUCTURE, (0, 5)),
-    CMU: (500, "casual", (0, 2, 6, 10)),
+    CMU: (300, "casual", (0, 2, 6, 10)),
 }
 ABLATED = (0, 2)  # the amounts of Wizard at which the weak labels are also tried alone
 

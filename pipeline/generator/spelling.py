@@ -23,20 +23,23 @@ def unbroken_pairs(tokens: Tokens, source: Source) -> frozenset[tuple[int, ...]]
 
 
 @lru_cache(maxsize=32)
-def recasings(tokens: Tokens, source: Source) -> dict[int, tuple[int, float]]:
+def recasings(tokens: Tokens, source: Source) -> dict[int, tuple[list[int], float]]:
     """How the source's capitalised words are better spelt inside a sentence.
 
-    By first token: the first token in the other case, and by how many nats less likely that may be and win.
+    By a word's first token, if no other word has it: its tokens in the other case, and by how many nats less
+    likely the first of those may be and still win.
     """
     openers, names, lower = _cases(map(tokens.text, (source.ids[: source.split], source.ids[source.split :])))
+    spelt = {word: tokens.ids(word) for word in openers | names | lower}
     found = {}
     for word in sorted(openers | names):
-        capital, small = tokens.ids(word), tokens.ids(word.lower())
-        if word in names:
-            found[small[0]] = capital[0], 0.0
-        else:  # a tokenizer spends fewer tokens on the commoner spelling
-            common = word.lower() in lower or len(small) < len(capital)
-            found[capital[0]] = small[0], math.inf if common else DOUBT
+        capital, small = spelt[word], tokens.ids(word.lower())
+        common = word.lower() in lower or len(small) < len(capital)  # a commoner spelling takes fewer tokens
+        wrong, right, doubt = (
+            (small, capital, 0.0) if word in names else (capital, small, math.inf if common else DOUBT)
+        )
+        if all(ids[0] != wrong[0] or ids == wrong for ids in spelt.values()):
+            found[wrong[0]] = right, doubt
     return found
 
 

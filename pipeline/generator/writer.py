@@ -88,6 +88,7 @@ class Writer:
         self._owes_style = source.has_knowledge and steering.style not in (PLAIN, AUTO) and not self._plan
         self._unbroken = spelling.unbroken_pairs(tokens, source)
         self._recasings = spelling.recasings(tokens, source)
+        self._rest_of_word: list[int] = []
 
     @property
     def most_tokens(self) -> int:
@@ -100,7 +101,9 @@ class Writer:
 
     @property
     def scripted(self) -> int | None:
-        """The next token, where it is one that the user kept."""
+        """The next token, where it is one that the user kept, or the rest of a word that changed case."""
+        if self._rest_of_word:
+            return self._rest_of_word[0]
         return self._script[len(self.steps)][0] if len(self.steps) < len(self._script) else None
 
     @property
@@ -144,7 +147,7 @@ class Writer:
         fresh = [i for i, token in enumerate(candidates) if self._may_follow(recent, token)] or [0]
         choice = fresh[self._pick([candidates[i] for i in fresh], [log_probabilities[i] for i in fresh])]
         offered = {candidates[i]: log_probabilities[i] for i in fresh}
-        token = self._cased(candidates[choice], offered)
+        token, *self._rest_of_word = self._rest_of_word or self._cased(candidates[choice], offered)
         log_probability = offered[token]
         if token == EOS:
             self.ending_log_probability = min(log_probability, -1e-9)
@@ -157,12 +160,13 @@ class Writer:
         self._segment_length += 1
         return True
 
-    def _cased(self, token: int, offered: Mapping[int, float]) -> int:
+    def _cased(self, token: int, offered: Mapping[int, float]) -> list[int]:
         """Inside a sentence, a name keeps its capital and a source sentence's first word drops its own."""
-        if token not in self._recasings or not self.steps or ends_sentence(self._last_word):
-            return token
+        free = self.steps and self.scripted is None
+        if token not in self._recasings or not free or ends_sentence(self._last_word):
+            return [token]
         other, doubt = self._recasings[token]
-        return other if offered.get(other, -math.inf) > offered[token] - doubt else token
+        return other if offered.get(other[0], -math.inf) > offered[token] - doubt else [token]
 
     @property
     def _last_word(self) -> str:
@@ -195,6 +199,8 @@ class Writer:
         self.steps[-1] = replace(self.steps[-1], boundary_probability=_sigmoid(logit))
         if len(self.steps) <= len(self._script):
             return self._script[len(self.steps) - 1][1]
+        if self._rest_of_word:
+            return False
         last, word = tuple(step.token for step in self.steps[-2:]), self._last_word
         whole = last not in self._unbroken and "\ufffd" not in word[-1:] and bool(word)
         full_stop = whole and ends_sentence(word)

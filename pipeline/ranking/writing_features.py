@@ -1,7 +1,7 @@
 """The features of a candidate reply that count only in writing.
 
-Each is kept apart for three kinds of request, which want different things of a reply: styled ones,
-plain ones, and plain ones where most candidates are just chat.
+Each is kept apart for four kinds of request, which want different things of a reply: styled ones, and plain
+ones with a short fact, with a long one, or where most candidates are just chat.
 """
 
 import math
@@ -32,6 +32,8 @@ from pipeline.words import (
     vocabulary,
     words,
 )
+
+SHORT_FACT = 17  # words; rewording so short a sentence only risks making it false
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,9 @@ def states_its_number(text: str, turn: Turn) -> bool:
 def kind_of_request(candidates: Sequence[Written], turn: Turn) -> str:
     if candidates[0].style_confidence is not None:
         return "styled"
-    return (
-        "plain" if 2 * sum(keeps_a_fact(own.text, turn) for own in candidates) >= len(candidates) else "chat"
-    )
+    if 2 * sum(keeps_a_fact(own.text, turn) for own in candidates) < len(candidates):
+        return "chat"
+    return "short fact" if len(" ".join(turn.knowledge[:1]).split()) <= SHORT_FACT else "long fact"
 
 
 def expectations(candidates: Sequence[Written], turn: Turn) -> list[float]:

@@ -25,12 +25,19 @@ from pipeline.ranking.faults import (
     splices,
     stops_before_the_verb,
 )
-from pipeline.ranking.writing_features import Written, candidate_features, claims, expectations, sureness
+from pipeline.ranking.writing_features import (
+    Written,
+    candidate_features,
+    claims,
+    expectations,
+    kind_of_request,
+    sureness,
+)
 from pipeline.replies import DEFAULT_STRUCTURE, DEFAULT_STYLES, Controls, Request
 from pipeline.training import loop, sheets
 from pipeline.training.corpora import Corpora
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
-from pipeline.words import unsupported, vocabulary
+from pipeline.words import similarity, unsupported, vocabulary
 
 FLUENCY_MODEL = "distilbert/distilgpt2"
 
@@ -52,26 +59,28 @@ def quality(pool: Pool, index: int, expected_f1: float) -> float:
     text, sources = candidate.text, turn.knowledge + turn.context
     unfinished = is_unfinished(text) or stops_before_the_verb(text, turn.knowledge)
     faults = len(unsupported(text, sources)) + altered_amounts(text, sources) + unfinished
-    terms = [  # (value, its weight in a plain reply, its weight in a styled one)
-        (f1(text, turn.response), 1, 0.3),
-        (expected_f1, 2, 0),  # steadier than the F1 against one person's response
-        (sureness(candidate.style_confidence or 0), 0, 1),
-        (keeps_a_fact(text, turn), 0.03, 0.6),
-        (pool.fluency[index], 0.01, 0.03),
-        (faults + 0.5 * claims(candidate, vocabulary(sources)), -0.1, -0.4),
-        (splices(text, turn.knowledge) + repeats(text, turn.knowledge), -0.06, -0.12),
-        (misfits(text, turn) + added_articles(text, turn.knowledge), -0.09, -0.2),
-        (copied(text, turn.knowledge), -0.2, 0),
-        (recited(text, turn.knowledge), -0.47, -0.05),
-        (misses_the_point(text, turn), -0.04, -0.3),
-        (len(vocabulary(candidate.pieces(PLAIN)) - vocabulary(sources)), -0.003, -0.06),
-        (len(candidate.pieces(CONTEXT)), 0, -0.2),
-        (len(candidate.segments) > 1, 0, 0.05),
-        (sum(opening(other.text) == opening(text) for other in pool.candidates) > 1, 0, -0.06),
+    heard = vocabulary(sources)
+    terms = [  # a value, and its weight for a short fact, for a long one or chat, and in a styled reply
+        (f1(text, turn.response), 1, 1, 0.3),
+        (expected_f1, 0, 2, 0),  # steadier than the F1 against one person's response
+        (sureness(candidate.style_confidence or 0), 0, 0, 1),
+        (keeps_a_fact(text, turn), 0.03, 0.03, 0.6),
+        (similarity(" ".join(turn.knowledge[:1]), vocabulary([text])), 0.15, 0, 0),
+        (pool.fluency[index], 0.01, 0.01, 0.03),
+        (faults + 0.5 * claims(candidate, heard), -0.1, -0.1, -0.4),
+        (splices(text, turn.knowledge) + repeats(text, turn.knowledge), -0.06, -0.06, -0.12),
+        (misfits(text, turn) + added_articles(text, turn.knowledge), -0.09, -0.09, -0.2),
+        (copied(text, turn.knowledge), 0, -0.34, 0),
+        (recited(text, turn.knowledge), 0, -0.47, -0.05),
+        (misses_the_point(text, turn), -0.04, -0.04, -0.3),
+        (len(vocabulary([text]) - heard), -0.02, 0, 0),
+        (len(vocabulary(candidate.pieces(PLAIN)) - heard), -0.003, -0.003, -0.06),
+        (len(candidate.pieces(CONTEXT)), 0, 0, -0.2),
+        (len(candidate.segments) > 1, 0, 0, 0.05),
+        (sum(opening(other.text) == opening(text) for other in pool.candidates) > 1, 0, 0, -0.06),
     ]
-    return sum(
-        value * (plain if candidate.style_confidence is None else styled) for value, plain, styled in terms
-    )
+    column = {"short fact": 1, "long fact": 2, "chat": 2, "styled": 3}[kind_of_request(pool.candidates, turn)]
+    return sum(term[0] * term[column] for term in terms)
 
 
 def writing_contexts(pool: Pool) -> list[Context]:

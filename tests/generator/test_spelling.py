@@ -31,3 +31,15 @@ def after(opening, knowledge, context, offered):
 )
 def test_only_a_name_keeps_its_capital_inside_a_sentence(opening, knowledge, context, offered, word):
     assert after(opening, knowledge, context, offered) == word
+
+
+def test_a_word_that_changes_case_is_spelt_out_to_its_end():
+    tokens = tiny.tokens()
+    writer = Writer(tokens, tokens.source(["Kimchi is Korean."], ["What is kimchi?"]), Steering())
+    writer.open({"plain": 0.0})
+    writer.write(tokens.ids("that"), [0.0], 0.0)
+    writer.write([tokens.ids("Kimchi")[0], tokens.ids("kimchi")[0]], [-0.1, -3.0], 0.0)
+    while (token := writer.scripted) is not None:
+        assert not writer.ends_segment(9.0, 0.0)
+        writer.write([token], [0.0], 0.0)
+    assert writer.text() == "that kimchi"
