@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from app import palette
 from pipeline.evaluation.tables import LABELS, Figure, Row
 
 _LAYOUT = {
@@ -24,7 +23,7 @@ def _errors(figures: Sequence[Figure]) -> dict[str, object]:
     return {
         "array": [None if f.high is None else f.high - f.value for f in figures],
         "arrayminus": [None if f.low is None else f.value - f.low for f in figures],
-        "color": palette.GREY,
+        "color": "#5B6270",  # shows on a grey bar, and on both themes
     }
 
 
@@ -34,18 +33,22 @@ def _number(value: float, measure: str) -> str:
     )
 
 
+def _label(row: Row, value: str) -> str:
+    """On two lines where it is long, so that a phone has room for the bar."""
+    first, _, rest = name(row).partition(", ") if len(name(row)) > 28 else (name(row), "", "")
+    return f"{first}  <b>{value}</b>" + (f"<br><sup>{rest}</sup>" if rest else "")
+
+
 def bars(rows: Sequence[Row], measure: str, colour: Callable[[Row], str]) -> go.Figure:
     """A bar for each row, with its interval. The value stands in the label, clear of the whiskers."""
     figures = [row.figures[measure] for row in rows]
-    labels = [
-        f"{name(row)}  <b>{_number(f.value, measure)}</b>" for row, f in zip(rows, figures, strict=True)
-    ]
+    labels = [_label(row, _number(f.value, measure)) for row, f in zip(rows, figures, strict=True)]
     trace = go.Bar(
         x=[figure.value for figure in figures], y=labels, orientation="h", error_x=_errors(figures),
         marker_color=[colour(row) for row in rows], hoverinfo="x",
     )  # fmt: skip
     axes = {"xaxis": {"title": LABELS[measure]}, "yaxis": {"autorange": "reversed"}}
-    return go.Figure(trace, _LAYOUT | axes | {"height": 70 + 36 * len(rows)})
+    return go.Figure(trace, _LAYOUT | axes | {"height": 70 + 42 * len(rows)})
 
 
 def amount(row: Row) -> float:
@@ -69,9 +72,22 @@ def curves(
         )  # fmt: skip
     axes = {
         "xaxis": {"title": title, "tickvals": sorted(set(map(amount, rows)))},
-        "yaxis": {"title": LABELS[measure], "rangemode": "tozero"},
+        "yaxis": {"title": LABELS[measure]},
     }
     return go.Figure(traces, _LAYOUT | axes | {"height": 340})
+
+
+def finding(row: Row) -> str:
+    """How a variant's F1 stands to Segue's on the same turns, in words."""
+    gap = row.figures["f1_difference"]
+    assert gap.low is not None and gap.high is not None
+    verdict = (
+        "Segue is ahead" if gap.high < 0 else "Segue is behind" if gap.low > 0 else "no clear difference"
+    )
+    return (
+        f"{row.setting.capitalize()}: **{verdict}**. The F1 of {row.system}, less Segue's, is "
+        f"{gap.value:+.1f} ({gap.low:+.1f} to {gap.high:+.1f})."
+    )
 
 
 def table(rows: Sequence[Row], measures: Sequence[str]) -> pd.DataFrame:

@@ -31,7 +31,8 @@ def sentiment() -> None:
         "**Does a reply have the requested sentiment, and does it keep its fact?** The paper's Table 3, "
         "which decodes greedily. The judge is RoBERTa tuned on SST-2, and takes no part in training or "
         "ranking. Our adapters learned mostly from model-written opinions joined to facts, and the paper's "
-        "from people. The purple bar is plain BART, trained on the same examples with a sentiment token."
+        "from people. The pink bar, on seen topics, is plain BART trained on the same examples with a "
+        "sentiment token."
     )
     rows = pick_data([*table.rows, *told, *paper.SENTIMENT], "results.sentiment")
     for column, style in zip(st.columns(2, gap="large"), ("positive", "negative"), strict=True):

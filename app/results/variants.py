@@ -9,8 +9,8 @@ from pipeline.evaluation.tables import Row, Table
 from pipeline.turns import PLAIN
 
 _PERPLEXITY = (
-    "Perplexity is of people's responses, and lower is better. Plain BART's is exact. Segue's is the ELBO's "
-    "upper bound, since its boundaries and modules cannot be summed out: the true figure is lower."
+    "Perplexity is of people's responses, and lower is better. It is exact only for plain BART. Where there "
+    "are boundaries and modules, which cannot be summed out, it is the ELBO's upper bound."
 )
 
 
@@ -27,6 +27,7 @@ def _f1_and_perplexity(rows: list[Row]) -> None:
     for column, measure in zip(st.columns(2, gap="large"), ("f1", "perplexity"), strict=True):
         with column:
             draw(figures.bars([row for row in rows if measure in row.figures], measure, colour), measure)
+    st.markdown("\n".join(f"- {figures.finding(row)}" for row in rows if "f1_difference" in row.figures))
     st.caption(_PERPLEXITY)
 
 
@@ -34,7 +35,7 @@ def baseline() -> None:
     table = Table.load("variants")
     st.markdown(
         "**Do segments and modules make a plain reply better?** The paper's Table 2, before and after "
-        "fine-tuning. Plain BART, in purple, learned from the same examples for the same steps, and both "
+        "fine-tuning. Plain BART, in pink, learned from the same examples for the same steps, and both "
         "decode greedily. Orange bars are the paper's, which began from a far larger Reddit corpus and "
         "fine-tuned on 10% of each set."
     )

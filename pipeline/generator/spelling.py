@@ -8,6 +8,7 @@ from itertools import takewhile
 from pipeline.generator.tokens import Source, Tokens
 from pipeline.words import FUNCTION_WORDS, ends_sentence
 
+LONGEST_WORD = 8  # tokens; a word that changes case is spelt out, which must not outrun the reply
 DOUBT = 2.3  # nats: a sentence's first word loses its capital if lower case is a tenth as likely
 
 
@@ -38,7 +39,7 @@ def recasings(tokens: Tokens, source: Source) -> dict[int, tuple[list[int], floa
         wrong, right, doubt = (
             (small, capital, 0.0) if word in names else (capital, small, math.inf if common else DOUBT)
         )
-        if all(ids[0] != wrong[0] or ids == wrong for ids in spelt.values()):
+        if len(right) <= LONGEST_WORD and all(ids[0] != wrong[0] or ids == wrong for ids in spelt.values()):
             found[wrong[0]] = right, doubt
     return found
 
