@@ -48,7 +48,7 @@ def amounts() -> None:
     table = Table.load("variants")
     st.markdown(
         "**How much data does a new structure need?** The paper's Figure 2, where the segmental model led "
-        "BART at every amount, and CMU_DoG's structure was mostly learned from 2%. Each point is a run of "
+        "BART, and CMU_DoG's structure was mostly learned from 2%. Each point is a run of "
         "its own. We have only 5% of Wizard's training set, and give the model the chosen sentence."
     )
     rows = [row for row in _plain_rows(table, WEAK_LABELS) if row.data in (SEEN, CMU)]
