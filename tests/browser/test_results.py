@@ -12,7 +12,7 @@ def test_every_experiment_is_drawn(visit, settle):
         page.get_by_role("radio", name=view).click()
         settle(page)
         expect(page.locator(".main-svg").first).to_be_visible()
-        expect(page.get_by_text("segue results")).to_be_visible()
+        expect(page.get_by_text("95% bootstrap intervals")).to_contain_text("segue results")
         expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
 
 
