@@ -59,16 +59,20 @@ def misses_the_point(text: str, turn: Turn) -> float:
     return sum(word[:3] not in said for word in head) / max(len(head), 1)
 
 
-def is_unfinished(text: str) -> bool:
+def is_unfinished(text: str, knowledge: Sequence[str]) -> bool:
     unbalanced = text.count('"') % 2 or text.count("(") != text.count(")")
-    return bool(unbalanced) or not (text.endswith(".") or ends_sentence(text.rpartition(" ")[2]))
+    closed = text.endswith(".") or ends_sentence(text.rpartition(" ")[2])
+    return bool(unbalanced) or not closed or stops_before_the_verb(text, knowledge)
+
+
+def is_asked(turn: Turn) -> bool:
+    return "?" in " ".join(turn.context[-1:])
 
 
 def misfits(text: str, turn: Turn) -> int:
     """Answers that nothing backs or that fit no question: a yes or a no to one, and echoes like "It is."."""
-    asked = "?" in " ".join(turn.context[-1:])
     echoes = len(_ECHO.findall(text)) - len(_ECHO.findall(" ".join(turn.knowledge)))
-    return (asked and bool(_YES_OR_NO.match(text))) + max(echoes, 0)
+    return (is_asked(turn) and bool(_YES_OR_NO.match(text))) + max(echoes, 0)
 
 
 def stops_before_the_verb(text: str, knowledge: Sequence[str]) -> bool:

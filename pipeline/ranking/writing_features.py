@@ -10,18 +10,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from pipeline.measures import copied, f1, facts_kept, keeps_a_fact, opening
-from pipeline.ranking import likely_words
-from pipeline.ranking.faults import (
-    added_articles,
-    altered_amounts,
-    is_unfinished,
-    misfits,
-    misses_the_point,
-    recited,
-    repeats,
-    splices,
-    stops_before_the_verb,
-)
+from pipeline.ranking import faults, likely_words
 from pipeline.ranking.likely_words import Prompt
 from pipeline.ranking.shared import shared_features
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
@@ -117,26 +106,26 @@ def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) ->
             any(opening(r.text) == opening(text) for r in rivals if r is not written)
         ),
         "several segments": float(len(written.segments) > 1),
-        "misses the point": misses_the_point(text, turn),
+        "misses the point": faults.misses_the_point(text, turn),
         "share copied": from_knowledge,
-        "recites a long sentence": recited(text, turn.knowledge),
-        "knowledge words joined anew": min(splices(text, turn.knowledge), 4),
+        "recites a long sentence": faults.recited(text, turn.knowledge),
+        "knowledge words joined anew": min(faults.splices(text, turn.knowledge), 4),
         "new words in plain segments": min(len(vocabulary(written.pieces(PLAIN)) - heard), 6) / 2,
         "new words in context segments": min(len(vocabulary(written.pieces(CONTEXT)) - heard), 6) / 2,
         "unsupported numbers and names": min(len(unsupported(text, sources)), 3),
-        "altered amounts": min(altered_amounts(text, sources), 2),
+        "altered amounts": min(faults.altered_amounts(text, sources), 2),
         "claims in context segments": claims(written, heard),
         "context segments": len(written.pieces(CONTEXT)),
         "share of the best sentence kept": similarity(" ".join(turn.knowledge[:1]), vocabulary([text])),
         "added negation": float(
             negations(" ".join(written.pieces(PLAIN))) > negations(" ".join(turn.knowledge))
         ),
-        "repeated words": min(repeats(text, turn.knowledge), 4),
+        "repeated words": min(faults.repeats(text, turn.knowledge), 4),
         "echoes the conversation": copied(text, turn.context),
-        "unfinished sentence": float(is_unfinished(text) or stops_before_the_verb(text, turn.knowledge)),
-        "answer that does not fit": min(misfits(text, turn), 2),
-        "added article": added_articles(text, turn.knowledge),
-        "answers a question with a fact": float(facts >= 2 and "?" in " ".join(turn.context[-1:])),
+        "unfinished sentence": float(faults.is_unfinished(text, turn.knowledge)),
+        "answer that does not fit": min(faults.misfits(text, turn), 2),
+        "added article": faults.added_articles(text, turn.knowledge),
+        "answers a question with a fact": float(facts >= 2 and faults.is_asked(turn)),
     }
     if style_confidence is not None:
         features["style confidence"] = style_confidence

@@ -13,18 +13,8 @@ from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.maxent import Context, Derivation
 from pipeline.measures import copied, f1, keeps_a_fact, opening
+from pipeline.ranking import faults
 from pipeline.ranking.bulk import finished_attempts
-from pipeline.ranking.faults import (
-    added_articles,
-    altered_amounts,
-    is_unfinished,
-    misfits,
-    misses_the_point,
-    recited,
-    repeats,
-    splices,
-    stops_before_the_verb,
-)
 from pipeline.ranking.writing_features import (
     Written,
     candidate_features,
@@ -57,8 +47,8 @@ def quality(pool: Pool, index: int, expected_f1: float) -> float:
     """The blend by which a candidate is best. Its weights were set by reading and scoring dev replies."""
     candidate, turn = pool.candidates[index], pool.turn
     text, sources = candidate.text, turn.knowledge + turn.context
-    unfinished = is_unfinished(text) or stops_before_the_verb(text, turn.knowledge)
-    faults = len(unsupported(text, sources)) + altered_amounts(text, sources) + unfinished
+    unfinished = faults.is_unfinished(text, turn.knowledge)
+    errors = len(unsupported(text, sources)) + faults.altered_amounts(text, sources) + unfinished
     heard = vocabulary(sources)
     terms = [  # a value, and its weight for a short fact, for a long one or chat, and in a styled reply
         (f1(text, turn.response), 1, 1, 0.3),
@@ -67,12 +57,12 @@ def quality(pool: Pool, index: int, expected_f1: float) -> float:
         (keeps_a_fact(text, turn), 0.03, 0.03, 0.6),
         (similarity(" ".join(turn.knowledge[:1]), vocabulary([text])), 0.15, 0, 0),
         (pool.fluency[index], 0.01, 0.01, 0.03),
-        (faults + 0.5 * claims(candidate, heard), -0.1, -0.1, -0.4),
-        (splices(text, turn.knowledge) + repeats(text, turn.knowledge), -0.06, -0.06, -0.12),
-        (misfits(text, turn) + added_articles(text, turn.knowledge), -0.09, -0.09, -0.2),
+        (errors + 0.5 * claims(candidate, heard), -0.1, -0.1, -0.4),
+        (faults.splices(text, turn.knowledge) + faults.repeats(text, turn.knowledge), -0.06, -0.06, -0.12),
+        (faults.misfits(text, turn) + faults.added_articles(text, turn.knowledge), -0.09, -0.09, -0.2),
         (copied(text, turn.knowledge), 0, -0.34, 0),
-        (recited(text, turn.knowledge), 0, -0.47, -0.05),
-        (misses_the_point(text, turn), -0.04, -0.04, -0.3),
+        (faults.recited(text, turn.knowledge), 0, -0.47, -0.05),
+        (faults.misses_the_point(text, turn), -0.04, -0.04, -0.3),
         (len(vocabulary([text]) - heard), -0.02, 0, 0),
         (len(vocabulary(candidate.pieces(PLAIN)) - heard), -0.003, -0.003, -0.06),
         (len(candidate.pieces(CONTEXT)), 0, 0, -0.2),
