@@ -7,9 +7,10 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from app import escape, model, permissions
-from pipeline.display import segments
+from app import model, permissions
+from app.views import escape
 from pipeline.errors import SegueError
+from pipeline.text.display import segments
 
 ICON = str(Path(__file__).with_name("icon.svg"))
 STYLE_SHEET = segments.STYLE_SHEET + Path(__file__).with_name("style.css").read_text(encoding="utf-8")

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from app import escape
+from app.views import escape
+from pipeline.decoding.replies import Reply, Request
 from pipeline.errors import SegueError
-from pipeline.replies import Reply, Request
 from pipeline.serving.service import Service, Update
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ class _Loader(threading.Thread):
         self.problem = "the model could not be started: the console has the cause"
 
     def run(self) -> None:
-        from pipeline.generator import hub
-        from pipeline.serving.downloads import fetch
+        from pipeline.pretrained import hub
+        from pipeline.pretrained.downloads import fetch
 
         try:
             fetch(hub.SERVING, self._report)

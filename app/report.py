@@ -6,8 +6,8 @@ from typing import TypeAlias
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from app import escape
 from app.frame import STYLE_SHEET
+from app.views import escape
 
 Part: TypeAlias = str | Figure  # HTML in which users' text is already escaped, or a figure
 _PAGE = """

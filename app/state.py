@@ -16,7 +16,8 @@ from typing import Any
 
 import streamlit as st
 
-from app import escape, links
+from app import links
+from app.views import escape
 from pipeline.errors import SegueError
 
 PARAMETER = "s"

@@ -18,8 +18,8 @@ from websockets.sync.client import ClientConnection, connect
 
 from app import links
 from app.state import PARAMETER
+from pipeline.decoding.replies import Request
 from pipeline.errors import SegueError
-from pipeline.replies import Request
 
 PATIENCE = 300  # seconds for one request
 

@@ -5,9 +5,9 @@ The names in `__all__` are the public API. Every submodule is internal, and may 
 
 from typing import TYPE_CHECKING, Any
 
+from pipeline.decoding.replies import Controls, Reply, Request
 from pipeline.errors import SegueError
 from pipeline.inspection.results import Segmented
-from pipeline.replies import Controls, Reply, Request
 from pipeline.turns import Segment, Turn, read_turns
 
 if TYPE_CHECKING:

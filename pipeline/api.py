@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, overload
 
+from pipeline.decoding.replies import DEFAULT_STYLES, Candidate, Controls, Reply, Request
 from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.inspection import segmenting
 from pipeline.inspection.results import Segmented
 from pipeline.maxent import Contribution, Ranker
-from pipeline.ranking.writing import shipped_ranker, style_confidence, write
-from pipeline.replies import DEFAULT_STYLES, Candidate, Controls, Reply, Request
+from pipeline.replying import shipped_ranker, style_confidence, write
 from pipeline.teaching import archives, teacher
 from pipeline.teaching.assignments import Assignment, Kind
 from pipeline.teaching.reports import Report

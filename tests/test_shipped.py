@@ -9,9 +9,9 @@ import pytest
 import pipeline
 from pipeline import Request, Segue, SegueError, Turn
 from pipeline.cli import main
-from pipeline.measures import keeps_a_fact
-from pipeline.paths import ROOT, SHIPPED
-from pipeline.replies import LONGEST_INPUT
+from pipeline.decoding.replies import LONGEST_INPUT
+from pipeline.store.paths import ROOT, SHIPPED
+from pipeline.text.measures import keeps_a_fact
 
 FACT, QUESTION = "The Aldervale kettle boils a litre of water in 95 seconds.", "Is that kettle quick?"
 SHEET = (

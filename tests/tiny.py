@@ -6,9 +6,9 @@ import torch
 from transformers import BartConfig, BartModel
 
 from pipeline.generator.bart import from_published
-from pipeline.generator.hub import BART
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
+from pipeline.pretrained.hub import BART
 
 
 @cache

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from app import escape
 from app.compare.inputs import plan_html
-from app.segments import segments_html, swatch_html
-from pipeline.replies import AUTO, Reply, Request
-from pipeline.turns import CONTEXT
+from app.views import escape
+from app.views.segments import segments_html, swatch_html
+from pipeline.decoding.replies import Reply, Request
+from pipeline.turns import AUTO, CONTEXT
 
 SHOWN_UTTERANCES = 6
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from app import escape, model, report
-from app.charts import draw
+from app import model, report
 from app.compare import figures
 from app.compare.cards import card_html, conversation_html, heading_html, shortened, side_by_side, title
 from app.compare.sources import links_html, selection_html
-from pipeline.measures import Shares
-from pipeline.replies import Reply
+from app.views import escape
+from app.views.charts import draw
+from pipeline.decoding.replies import Reply
+from pipeline.text.measures import Shares
 
 EXPLANATIONS = {
     "Sources": (

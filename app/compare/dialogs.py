@@ -5,15 +5,16 @@ from functools import partial
 
 import streamlit as st
 
-from app import escape, frame, model
-from app.charts import draw
+from app import frame, model
 from app.compare import figures
 from app.compare.cards import card_html, shortened
 from app.compare.inputs import continue_with
-from app.ranker.waterfall import waterfall
-from app.segments import segments_html
-from pipeline import dials
-from pipeline.replies import Reply, Request
+from app.views import escape
+from app.views.charts import draw
+from app.views.segments import segments_html
+from app.views.waterfall import waterfall
+from pipeline.decoding.replies import Reply, Request
+from pipeline.evaluation import dials
 from pipeline.turns import CONTEXT
 
 

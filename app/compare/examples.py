@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pipeline.replies import Reply, Request
-from pipeline.saved import load_replies, save_replies
+from pipeline.decoding.replies import Reply, Request
+from pipeline.serving.saved import load_replies, save_replies
 from pipeline.turns import Turn
 
 STORED = Path(__file__).with_name("stored.json")

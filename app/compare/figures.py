@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from app import escape, palette
 from app.compare.cards import shortened
-from pipeline.dials import SETTINGS, Dial, Reading
-from pipeline.measures import Shares
-from pipeline.replies import Reply
+from app.views import escape, palette
+from pipeline.decoding.replies import Reply
+from pipeline.evaluation.dials import SETTINGS, Dial, Reading
+from pipeline.text.measures import Shares
 
 DIAL_AXES = {
     "strength": ("Style strength", "Confidence that it has the style"),

@@ -6,14 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from app import escape
 from app.compare.examples import EXAMPLES, turn_of
-from app.segments import swatch_html
 from app.state import PageState
-from pipeline.dials import Dial
-from pipeline.errors import SegueError
-from pipeline.replies import (
-    AUTO,
+from app.views import escape
+from app.views.segments import swatch_html
+from pipeline.decoding.replies import (
     DECODINGS,
     DEFAULT_STYLES,
     KNOWLEDGE_BIASES,
@@ -23,7 +20,9 @@ from pipeline.replies import (
     Reply,
     Request,
 )
-from pipeline.turns import CONTEXT, PLAIN
+from pipeline.errors import SegueError
+from pipeline.evaluation.dials import Dial
+from pipeline.turns import AUTO, CONTEXT, PLAIN
 
 _PAUSE = "compare._pause"
 EDITING, LISTENING = "editing", "listening"  # why no replies are being written: see `pause`

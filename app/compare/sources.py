@@ -1,11 +1,12 @@
 """Where the replies came from: the sentences selected, and the words that each segment drew on."""
 
-from app import escape
 from app.compare.cards import shortened
-from app.segments import highlighted_html, swatch_html
-from pipeline.replies import Reply, Selection
+from app.views import escape
+from app.views.segments import highlighted_html, swatch_html
+from pipeline.decoding.replies import Reply
+from pipeline.knowledge.findings import Selection
+from pipeline.text.word_links import linked_words
 from pipeline.turns import CONTEXT
-from pipeline.word_links import linked_words
 
 SHOWN_SENTENCES = 8
 READ_UTTERANCES = 3

@@ -8,11 +8,11 @@ from typing import Any
 
 import streamlit as st
 
-from app import escape
-from app.segments import coloured
+from app.views import escape
+from app.views.segments import coloured
 from pipeline.inspection.results import Explanation, Segmented
+from pipeline.text.words import WORD, vocabulary
 from pipeline.turns import CONTEXT, Segment
-from pipeline.words import WORD, vocabulary
 
 _HERE = Path(__file__).parent
 _SCRIPT, _SHEET = ((_HERE / name).read_text(encoding="utf-8") for name in ("editor.js", "editor.css"))

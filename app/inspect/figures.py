@@ -7,7 +7,7 @@ import numpy as np
 from plotly.graph_objects import Bar, Figure, Heatmap, Scatter
 from plotly.subplots import make_subplots
 
-from app import escape, palette
+from app.views import escape, palette
 from pipeline.inspection import statistics
 from pipeline.inspection.results import Explanation, Segmented
 from pipeline.inspection.statistics import END, LENGTH, LKLG, PKLG, SEGMENTS, START

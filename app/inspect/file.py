@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from app import escape
 from app.inspect import downloads, job, summary, table, upload
+from app.views import escape
 
 RESPONSES, STATISTICS = "Responses", "Statistics"
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
-from app import escape, model
-from app.segments import segments_html
+from app import model
+from app.views import escape
+from app.views.segments import segments_html
 from pipeline.inspection.results import Segmented
 from pipeline.inspection.sources import Material
 from pipeline.serving.jobs import Job, Jobs

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from app import escape, frame, model, report
-from app.charts import draw
+from app import frame, model, report
 from app.inspect import figures
 from app.inspect.editor import editor, turn_html
-from app.segments import segments_html
+from app.views import escape
+from app.views.charts import draw
+from app.views.segments import segments_html
 from pipeline.errors import SegueError
 from pipeline.inspection.results import Explanation, Segmented
 from pipeline.turns import CONTEXT, Turn
@@ -75,7 +76,7 @@ def _measures(result: Segmented) -> None:
     if shares.pklg is None:
         st.info(NEEDS_KNOWLEDGE)
     try:
-        from pipeline.generator.language import require_english
+        from pipeline.text.language import require_english
 
         require_english(replace(result.turn, knowledge=(), context=(result.text,)))
     except SegueError as error:

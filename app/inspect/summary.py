@@ -6,11 +6,12 @@ import pandas as pd
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from app import escape, report
-from app.charts import draw
+from app import report
 from app.inspect import figures, response
 from app.inspect.figures import Groups
-from app.segments import segments_html
+from app.views import escape
+from app.views.charts import draw
+from app.views.segments import segments_html
 from pipeline.inspection import statistics
 from pipeline.inspection.results import Segmented
 from pipeline.inspection.statistics import LENGTH, LKLG, PKLG, SEGMENTS

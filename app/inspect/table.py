@@ -6,8 +6,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from app import escape
 from app.inspect import response
+from app.views import escape
 from pipeline.inspection import statistics
 from pipeline.inspection.results import Segmented
 from pipeline.serving.jobs import Job

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from app import escape
 from app.inspect import job
 from app.inspect.samples import sample_file
+from app.views import escape
 from pipeline.errors import SegueError
 from pipeline.inspection.exports import is_export
 from pipeline.inspection.sources import Material, Source, gather

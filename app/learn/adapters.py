@@ -9,7 +9,7 @@ from app.learn.inputs import chosen_turn, dial
 from app.learn.lessons import Answer
 from app.learn.prose import note
 from app.learn.shared import computed
-from app.segments import segments_html
+from app.views.segments import segments_html
 from pipeline.lessons.examples import STRENGTHS
 from pipeline.lessons.strength import STEM, sweep
 

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from app import escape
 from app.learn import charts
 from app.learn.inputs import chosen_turn, counter, dial
 from app.learn.lessons import Answer
 from app.learn.shared import computed
-from app.segments import segments_html
+from app.views import escape
+from app.views.segments import segments_html
 from pipeline.lessons.boundaries import latents_of, soft_samples
 
 

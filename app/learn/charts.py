@@ -6,12 +6,12 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from app import charts, escape, palette
+from app.views import charts, escape, palette
+from pipeline.decoding.replies import Reply
 from pipeline.lessons.boundaries import Latents
 from pipeline.lessons.examples import STRENGTHS
 from pipeline.lessons.strength import Curves
 from pipeline.lessons.structure import Scored
-from pipeline.replies import Reply
 
 _SHARE = {"range": [0, 1.08], "tickformat": ".0%"}
 

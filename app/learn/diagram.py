@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from app import escape
-from app.segments import coloured, segments_html
+from app.views import escape
+from app.views.segments import coloured, segments_html
 from pipeline.lessons.tracing import Trace, View
 from pipeline.turns import CONTEXT, PLAIN, Segment
 

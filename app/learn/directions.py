@@ -5,7 +5,6 @@ from pathlib import Path
 
 import streamlit as st
 
-from app import escape
 from app.learn import charts
 from app.learn.inputs import CHOICES, buttons, dial
 from app.learn.lessons import Answer
@@ -13,10 +12,11 @@ from app.learn.prose import note
 from app.ranker import diagrams, english
 from app.ranker.charts import fronting
 from app.ranker.dutch import grammar
+from app.views import escape
 from pipeline.grammar import Reading, Realisation, ranked
 from pipeline.grammar.dutch import REVERSIBLE, subject_first
 from pipeline.grammar.examples import SHOWCASES
-from pipeline.grammar.features import GENERATION, PARSING, SUBJECT_FRONTING
+from pipeline.grammar.learning.features import GENERATION, PARSING, SUBJECT_FRONTING
 
 SHOWN = 2
 _OUTCOMES = ((True, False), (False, True), (False, False), (True, True))  # what moves, for each choice

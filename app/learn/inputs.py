@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from app import escape
 from app.learn.lessons import LESSONS
 from app.state import PageState
+from app.views import escape
 from pipeline.errors import SegueError
 from pipeline.lessons.examples import EXAMPLES, LONGEST_TEXT, PLAN, STRENGTHS, STRUCTURES, own_turn
 from pipeline.turns import Turn

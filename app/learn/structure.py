@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from app import escape
 from app.learn import charts
 from app.learn.inputs import buttons, chosen_turn, dial, inputs
 from app.learn.lessons import Answer
 from app.learn.prose import note
 from app.learn.shared import computed
-from app.segments import segments_html
+from app.views import escape
+from app.views.segments import segments_html
 from pipeline.lessons import structure
 from pipeline.lessons.examples import LONGEST_TEXT
 from pipeline.lessons.structure import Sample

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from app import escape, frame, model, report
+from app import frame, model, report
 from app.compare import dialogs, inputs
 from app.compare.cards import Cards, conversation_html
 from app.compare.details import details, report_parts
 from app.compare.examples import stored_replies, turn_of
 from app.compare.inputs import INPUTS
-from pipeline.replies import DEFAULT_STRUCTURE, DEFAULT_STYLES, Reply, Request
+from app.views import escape
+from pipeline.decoding.replies import DEFAULT_STYLES, Reply, Request
+from pipeline.turns import DEFAULT_STRUCTURE
 
 
 def asked() -> Request | None:

@@ -5,9 +5,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from app import escape, palette
-from pipeline.grammar.features import GENERATION, PARSING, SHARED
-from pipeline.grammar.report import MEASURES, SYSTEMS, interval
+from app.views import escape, palette
+from pipeline.grammar.learning.features import GENERATION, PARSING, SHARED
+from pipeline.grammar.study.report import MEASURES, SYSTEMS, interval
 
 COLOURS = {
     PARSING: palette.GREEN,

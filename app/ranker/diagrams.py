@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from app import escape
 from app.ranker import english
-from pipeline.grammar.derivation import Derivation
-from pipeline.grammar.logical_form import Node, Word
-from pipeline.grammar.rules import FRAGMENT, LEFT, category
-from pipeline.grammar.structures import FeatureStructure
+from app.views import escape
+from pipeline.grammar.formalism.derivation import Derivation
+from pipeline.grammar.formalism.logical_form import Node, Word
+from pipeline.grammar.formalism.rules import FRAGMENT, LEFT, category
+from pipeline.grammar.formalism.structures import FeatureStructure
 
 _ROLES = {"su": "subject", "obj1": "object", "dp": "fragment"}  # these have a colour as well as their name
 _FIRST = ("head", "dependent", "cat", "level", "case", "agr", "subcat", "needs")

@@ -5,17 +5,18 @@ from typing import Any
 
 import streamlit as st
 
-from app import escape, frame, model
-from app.charts import draw
+from app import frame, model
 from app.compare.examples import turn_of
-from app.ranker.waterfall import waterfall
 from app.results import sections
-from app.segments import segments_html
 from app.state import PageState
+from app.views import escape
+from app.views.charts import draw
+from app.views.segments import segments_html
+from app.views.waterfall import waterfall
+from pipeline.decoding.replies import DEFAULT_STYLES, Candidate, Controls, Request
 from pipeline.errors import SegueError
 from pipeline.maxent import Ranker
 from pipeline.ranking import directions
-from pipeline.replies import DEFAULT_STYLES, Candidate, Controls, Request
 from pipeline.turns import Turn
 
 SHOWN = 3

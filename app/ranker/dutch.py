@@ -5,17 +5,18 @@ from typing import Any
 
 import streamlit as st
 
-from app import escape, frame
-from app.charts import draw
+from app import frame
 from app.ranker import charts, diagrams, english, experiment, structure
-from app.ranker.waterfall import waterfall
 from app.state import PageState
+from app.views import escape
+from app.views.charts import draw
+from app.views.waterfall import waterfall
 from pipeline.errors import SegueError
 from pipeline.grammar import MAX_WORDS, MODELS, Dutch, Reading, Realisation, ranked
 from pipeline.grammar.dutch import REVERSIBLE, subject_first
 from pipeline.grammar.examples import SHOWCASES
-from pipeline.grammar.features import GENERATION, PARSING, SUBJECT_FRONTING
-from pipeline.grammar.report import SYSTEMS
+from pipeline.grammar.learning.features import GENERATION, PARSING, SUBJECT_FRONTING
+from pipeline.grammar.study.report import SYSTEMS
 from pipeline.maxent import Ranker
 
 REACH = 8.0  # of the slider, either side of zero

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.grammar.logical_form import Node
+from pipeline.grammar.formalism.logical_form import Node
 
 _PAIRS = """
 de the, het the, een a, deze this, dit this, dat that, die who, geen no, mijn my, onze our, hun their,

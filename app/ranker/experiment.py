@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 from app import frame
-from app.charts import draw
 from app.ranker import charts
+from app.views.charts import draw
 from pipeline.grammar.dutch import MODELS
-from pipeline.grammar.experiment import REPEATS, read_results
-from pipeline.grammar.features import GENERATION, PARSING
-from pipeline.grammar.report import SYSTEMS, interval, scores_table
+from pipeline.grammar.learning.features import GENERATION, PARSING
+from pipeline.grammar.study.experiment import REPEATS, read_results
+from pipeline.grammar.study.report import SYSTEMS, interval, scores_table
 
 _TITLES = {PARSING: "Parsing", GENERATION: "Generation"}
 

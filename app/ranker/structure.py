@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from app import escape, frame
+from app import frame
 from app.ranker import diagrams, english
+from app.views import escape
 from pipeline.grammar import Dutch, Reading
-from pipeline.grammar.derivation import Derivation
-from pipeline.grammar.lexicon import SLOTS
-from pipeline.grammar.notation import GRAMMAR_FILE
-from pipeline.grammar.rules import FRAGMENT, instantiate
+from pipeline.grammar.formalism.derivation import Derivation
+from pipeline.grammar.formalism.lexicon import SLOTS
+from pipeline.grammar.formalism.notation import GRAMMAR_FILE
+from pipeline.grammar.formalism.rules import FRAGMENT, instantiate
 
 _MINOR = {*SLOTS, "aux", "copula", "host", "imperative", "modifies", "needs", "presents", "voice"} - {"obj1"}
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from app import escape, frame, palette
+from app import frame
 from app.results import figures
+from app.views import escape, palette
 from pipeline.evaluation.tables import Row, Table
 
 PLAIN_BART, WEAK_LABELS = "plain BART", "weak labels alone"

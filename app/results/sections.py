@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from app import palette
-from app.charts import draw
 from app.results import figures, paper
 from app.results.parts import PLAIN_BART, colour, details, pick_data
+from app.views import palette
+from app.views.charts import draw
 from pipeline.evaluation.tables import Table
 from pipeline.turns import PLAIN
 

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from app.charts import draw
 from app.results import figures, paper
 from app.results.parts import CMU, DATA, PLAIN_BART, SEEN, WEAK_LABELS, colour, details, pick_data
+from app.views.charts import draw
 from pipeline.evaluation.tables import Row, Table
 from pipeline.turns import PLAIN
 

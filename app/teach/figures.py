@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from app import palette
+from app.views import palette
 from pipeline.teaching.reports import Figures
 
 _COLOURS = {"examples": palette.ORANGE, "before": palette.GREY, "after": palette.BLUE}

@@ -3,14 +3,15 @@
 import pandas as pd
 import streamlit as st
 
-from app import escape, permissions
+from app import permissions
 from app.teach import runs
+from app.views import escape
 from pipeline.errors import SegueError
-from pipeline.generator import checkpoints, hub
-from pipeline.replies import DEFAULT_STRUCTURE
+from pipeline.generator import checkpoints
+from pipeline.pretrained import hub
 from pipeline.teaching.assignments import EFFORTS, FEWEST, KINDS, Assignment, Kind, usable
 from pipeline.teaching.samples import SAMPLES, sample_turns
-from pipeline.turns import Turn, read_table, turns_of
+from pipeline.turns import DEFAULT_STRUCTURE, Turn, read_table, turns_of
 from pipeline.turns.tables import MAX_BYTES
 from pipeline.turns.writing import spreadsheet_csv
 

@@ -5,8 +5,9 @@ from typing import Literal
 
 import streamlit as st
 
-from app import escape, model, permissions
+from app import model, permissions
 from app.compare.inputs import INPUTS
+from app.views import escape
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
 from pipeline.generator.checkpoints import Checkpoint

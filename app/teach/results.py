@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from app import escape
-from app.charts import draw
-from app.segments import segments_html
 from app.teach import figures, library
+from app.views import escape
+from app.views.charts import draw
+from app.views.segments import segments_html
 from pipeline.teaching.reports import Report, Trial
 
 _SHOWN = 4

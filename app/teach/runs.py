@@ -4,9 +4,10 @@ from contextlib import suppress
 
 import streamlit as st
 
-from app import escape, permissions
-from app.charts import draw
+from app import permissions
 from app.teach import figures, results
+from app.views import escape
+from app.views.charts import draw
 from pipeline.serving.jobs import Cancelled, Job, Jobs
 from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.reports import Report

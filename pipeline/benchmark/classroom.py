@@ -14,9 +14,9 @@ from itertools import count
 from statistics import median
 
 from pipeline.benchmark.footprint import MemoryWatch
+from pipeline.decoding.replies import DEFAULT_STYLES, Controls, Request
 from pipeline.errors import SegueError
-from pipeline.paths import ROOT
-from pipeline.replies import DEFAULT_STYLES, Controls, Request
+from pipeline.store.paths import ROOT
 from pipeline.turns import Turn
 
 EACH = 5  # requests of each visitor

@@ -13,7 +13,7 @@ from typing import Self
 import psutil
 
 from pipeline.errors import SegueError
-from pipeline.paths import ROOT
+from pipeline.store.paths import ROOT
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from pipeline.errors import SegueError
-from pipeline.generator.language import require_english
+from pipeline.text.language import require_english
 from pipeline.turns import Turn
 
 COUNT = 24

@@ -11,9 +11,9 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import BartForConditionalGeneration
 from transformers.utils import logging
 
-from pipeline import paths
-from pipeline.generator.hub import BART
 from pipeline.generator.tokens import PAD, Source
+from pipeline.pretrained.hub import BART
+from pipeline.store import paths
 
 Rival = Callable[[Sequence[Source], int], list[int]]  # (sources, tokens to write) -> how many each row got
 

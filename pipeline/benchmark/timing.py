@@ -7,11 +7,11 @@ from functools import partial
 from statistics import fmean
 from typing import TYPE_CHECKING, TypeVar
 
-from pipeline.generator.decoding import decode
+from pipeline.decoding.batch import decode
+from pipeline.decoding.replies import Controls, Request
+from pipeline.decoding.writer import Writer
 from pipeline.generator.models import Models
-from pipeline.generator.writer import Writer
-from pipeline.ranking.writing import Attempt, shipped_ranker, write
-from pipeline.replies import Controls, Request
+from pipeline.replying import Attempt, shipped_ranker, write
 from pipeline.turns import Turn
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import sys
 
 from pipeline.cli import Commands
 from pipeline.errors import SegueError
-from pipeline.paths import ROOT
+from pipeline.store.paths import ROOT
 
 LOCAL = ("localhost", "127.0.0.1", "::1")
 PORTS = range(8501, 8521)

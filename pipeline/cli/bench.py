@@ -60,8 +60,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _speed(arguments: argparse.Namespace, threads: int) -> dict[str, Any]:
     from pipeline.benchmark import footprint, inputs, rivals, timing
     from pipeline.cli._progress import Bars
-    from pipeline.generator import hub
     from pipeline.generator.models import Models
+    from pipeline.pretrained import hub
 
     turns = inputs.spread(read_turns(arguments.file)) if arguments.file else inputs.built_in()
     with Bars() as bars:

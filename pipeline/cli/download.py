@@ -12,8 +12,8 @@ def add_commands(commands: Commands) -> None:
 
 def run(_: argparse.Namespace) -> None:
     from pipeline.cli._progress import Bars
-    from pipeline.generator import hub
-    from pipeline.serving.downloads import fetch
+    from pipeline.pretrained import hub
+    from pipeline.pretrained.downloads import fetch
 
     for model in (*hub.SERVING, hub.ROBERTA):
         with Bars() as bars:

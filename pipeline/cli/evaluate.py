@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pipeline.cli import Commands
 from pipeline.cli.generate import add_controls, controls_of
+from pipeline.decoding.replies import Request
 from pipeline.errors import SegueError
 from pipeline.evaluation.tables import LABELS
-from pipeline.replies import Request
 from pipeline.turns import PLAIN, read_turns
 
 
@@ -32,8 +32,8 @@ def run(arguments: argparse.Namespace) -> None:
     from pipeline.evaluation import writing
     from pipeline.evaluation.judges import Judges
     from pipeline.generator.models import Models
-    from pipeline.ranking.bulk import finished_attempts
-    from pipeline.ranking.writing import shipped_ranker
+    from pipeline.replying import shipped_ranker
+    from pipeline.training.bulk import finished_attempts
 
     turns = writing.sample(read_turns(arguments.file), arguments.sample, arguments.with_knowledge)
     if not turns or (arguments.sample or 0) < 0:

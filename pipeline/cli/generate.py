@@ -7,8 +7,8 @@ from dataclasses import asdict, fields
 from pathlib import Path
 
 from pipeline.cli import Commands
+from pipeline.decoding.replies import DECODINGS, Controls, Reply, Request
 from pipeline.errors import SegueError
-from pipeline.replies import DECODINGS, Controls, Reply, Request
 from pipeline.turns import PLAIN, Turn, read_turns
 
 
@@ -65,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from pipeline.api import Segue
-    from pipeline.generator.language import require_english
+    from pipeline.text.language import require_english
 
     requests = []
     for turn in turns:  # every turn is checked before the first is answered

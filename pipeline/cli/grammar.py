@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from pipeline.cli import Commands
 from pipeline.errors import SegueError
-from pipeline.paths import SHIPPED
+from pipeline.store.paths import SHIPPED
 
 if TYPE_CHECKING:
-    from pipeline.grammar.treebank import Example
+    from pipeline.grammar.formalism.treebank import Example
 
 _TREEBANK = "Alpino XML trees: a tar archive or a folder"
 
@@ -61,7 +61,7 @@ def _positive(text: str) -> int:
 
 
 def _examples(arguments: argparse.Namespace) -> list["Example"]:
-    from pipeline.grammar.treebank import read_treebank
+    from pipeline.grammar.formalism.treebank import read_treebank
 
     limit = arguments.max_words
     examples = [e for e in read_treebank(arguments.treebank) if not limit or len(e.tokens) <= limit]
@@ -115,7 +115,8 @@ def generate(arguments: argparse.Namespace) -> None:
 
 def evaluate(arguments: argparse.Namespace) -> None:
     from pipeline.cli._progress import Bars
-    from pipeline.grammar import Dutch, evaluation
+    from pipeline.grammar import Dutch
+    from pipeline.grammar.study import evaluation
 
     examples = _examples(arguments)
     with Bars() as progress:
@@ -132,8 +133,9 @@ def evaluate(arguments: argparse.Namespace) -> None:
 
 def bench(arguments: argparse.Namespace) -> None:
     from pipeline.cli._progress import Bars
-    from pipeline.grammar import MAX_WORDS, Dutch, evaluation
+    from pipeline.grammar import MAX_WORDS, Dutch
     from pipeline.grammar.examples import SHOWCASES
+    from pipeline.grammar.study import evaluation
 
     arguments.max_words = min(arguments.max_words, MAX_WORDS)
     sentences = (
@@ -154,7 +156,7 @@ def bench(arguments: argparse.Namespace) -> None:
 
 def train(arguments: argparse.Namespace) -> None:
     from pipeline.cli._progress import Bars
-    from pipeline.grammar import training
+    from pipeline.grammar.study import training
 
     with Bars() as progress:
         training.train(arguments.treebank, arguments.dev, arguments.out, progress)
@@ -163,8 +165,8 @@ def train(arguments: argparse.Namespace) -> None:
 
 def experiment(arguments: argparse.Namespace) -> None:
     from pipeline.cli._progress import Bars
-    from pipeline.grammar.experiment import run_experiment
-    from pipeline.grammar.report import report
+    from pipeline.grammar.study.experiment import run_experiment
+    from pipeline.grammar.study.report import report
 
     if arguments.out and not arguments.out.parent.is_dir():
         raise SegueError(f"the folder {arguments.out.parent} does not exist")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pipeline.cli import Commands
 from pipeline.cli._progress import Bars
 from pipeline.errors import SegueError
-from pipeline.paths import SHIPPED
+from pipeline.store.paths import SHIPPED
 
 if TYPE_CHECKING:
     from pipeline.maxent import Ranker
@@ -48,7 +48,7 @@ def _ranker() -> "Ranker":
 
 def _probe(data: "ReadingData", arguments: argparse.Namespace) -> object:
     from pipeline.evaluation.reading import boundary_f1
-    from pipeline.ranking.reading_boundaries import word_offsets
+    from pipeline.ranking.reading.boundaries import word_offsets
 
     sentences, probe, held_out = data.gum()
     starts = [

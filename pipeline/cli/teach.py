@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 
 from pipeline.cli import Commands
 from pipeline.errors import SegueError
-from pipeline.replies import DEFAULT_STRUCTURE
 from pipeline.teaching.samples import SAMPLES, sample_turns
-from pipeline.turns import open_table, turns_of
+from pipeline.turns import DEFAULT_STRUCTURE, open_table, turns_of
 
 if TYPE_CHECKING:
     from pipeline.teaching.reports import Report

@@ -3,17 +3,17 @@
 import hashlib
 from collections.abc import Callable, Iterator
 
+from pipeline.decoding.replies import Reply
 from pipeline.evaluation import reading, writing
 from pipeline.evaluation.laboratory import CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
 from pipeline.evaluation.tables import Row, Table
 from pipeline.evaluation.variants import variants
 from pipeline.inspection.segmenting import segment
 from pipeline.maxent import Ranker
-from pipeline.paths import SHIPPED
 from pipeline.ranking import directions
-from pipeline.replies import DEFAULT_STRUCTURE, Reply
+from pipeline.store.paths import SHIPPED
 from pipeline.training.reading import ReadingData
-from pipeline.turns import PLAIN
+from pipeline.turns import DEFAULT_STRUCTURE, PLAIN
 
 PEOPLE = "people"
 PLANS = (

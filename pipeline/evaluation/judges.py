@@ -12,15 +12,15 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator import checkpoints
 from pipeline.generator.adapters import Delta, WithDelta
-from pipeline.generator.hub import ROBERTA
 from pipeline.generator.tokens import PAD
 from pipeline.maxent import Context, Derivation, Ranker, train
-from pipeline.measures import ngrams
-from pipeline.paths import SHIPPED
+from pipeline.pretrained.hub import ROBERTA
+from pipeline.store.paths import SHIPPED
+from pipeline.text.measures import ngrams
+from pipeline.text.words import words
 from pipeline.training import loop
 from pipeline.training.corpora import Corpora
 from pipeline.training.recipes import TOPICAL
-from pipeline.words import words
 
 SENTIMENTS = ("negative", "positive")
 TUNED_LAYERS = 8  # the top ones, of 12

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pipeline.decoding.replies import Controls, Reply, Request
 from pipeline.evaluation import writing
 from pipeline.evaluation.judges import Judges
 from pipeline.evaluation.tables import Row
 from pipeline.generator.models import Models
 from pipeline.ranking import directions
-from pipeline.ranking.bulk import finished_attempts
-from pipeline.replies import Controls, Reply, Request
+from pipeline.training.bulk import finished_attempts
 from pipeline.training.corpora import Corpora
 from pipeline.turns import Turn
 

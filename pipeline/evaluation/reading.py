@@ -8,10 +8,10 @@ from itertools import cycle, islice
 
 from pipeline.inspection.segmenting import segment
 from pipeline.maxent import Interval, Ranker, bootstrap
-from pipeline.measures import shares
-from pipeline.ranking.reading import best_readings, rank
-from pipeline.ranking.reading_boundaries import POSTERIOR, PROBE, word_offsets
-from pipeline.ranking.reading_candidates import Evidence
+from pipeline.ranking.reading.boundaries import POSTERIOR, PROBE, word_offsets
+from pipeline.ranking.reading.candidates import Evidence
+from pipeline.ranking.reading.readings import best_readings, rank
+from pipeline.text.measures import shares
 from pipeline.training.reading import ReadingData, agreeing_words
 from pipeline.training.reading_probe import aligned
 from pipeline.turns import Segment, Turn

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from pipeline.errors import SegueError
-from pipeline.paths import SHIPPED
+from pipeline.store.paths import SHIPPED
 
 FORMAT_VERSION = 1
 FOLDER = SHIPPED / "results"

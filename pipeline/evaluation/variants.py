@@ -7,20 +7,19 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from pipeline import measures
+from pipeline.decoding.batch import decode
+from pipeline.decoding.writer import Steering, Writer
 from pipeline.evaluation import writing
 from pipeline.evaluation.laboratory import CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
 from pipeline.evaluation.tables import Figure, Row
-from pipeline.generator.decoding import decode
-from pipeline.generator.writer import Steering, Writer
 from pipeline.maxent import bootstrap
-from pipeline.ranking.writing import select
-from pipeline.replies import DEFAULT_STRUCTURE
+from pipeline.replying import select
+from pipeline.text import measures
 from pipeline.training import loop
 from pipeline.training.examples import tidy
 from pipeline.training.trainer import Trainer
 from pipeline.training.variants import PLAIN_BART, SEGUE, WEAK_LABELS, Variant, unsegmented, with_token
-from pipeline.turns import PLAIN, Turn
+from pipeline.turns import DEFAULT_STRUCTURE, PLAIN, Turn
 
 ROWS = 48  # replies written at once
 SETS = {  # turns, the structure, and the per cents of the published training set that it is fine-tuned on

@@ -3,10 +3,10 @@
 import random
 from collections.abc import Callable, Mapping, Sequence
 
-from pipeline import measures
+from pipeline.decoding.replies import Reply
 from pipeline.evaluation.tables import Figure
 from pipeline.maxent import Interval, bootstrap
-from pipeline.replies import Reply
+from pipeline.text import measures
 from pipeline.turns import Turn
 
 FIXED_REPLY = "I think it is a good movie and I like to see that. Have you seen it?"

@@ -18,20 +18,10 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from pipeline.errors import SegueError
+from pipeline.pretrained.encoder import POSITION_OFFSET, Encoder, Shape, blank_table, join_heads, split_heads
 
-POSITION_OFFSET = 2  # BART's position table starts at row 2
 Adapt = Callable[[int, Tensor], Tensor]  # (adapter slot, a sublayer's output) -> that output, adapted
 Stack = TypeVar("Stack", bound=nn.Module)
-
-
-@dataclass(frozen=True)
-class Shape:
-    vocabulary: int
-    width: int
-    heads: int
-    layers: int
-    feed_forward: int
-    positions: int
 
 
 @dataclass(frozen=True)
@@ -50,38 +40,6 @@ class Cache:
 
     keys: list[Tensor]  # per layer, [B, H, longest, D/H]
     values: list[Tensor]
-
-
-def blank_table(rows: int, width: int) -> nn.Embedding:
-    """For published weights to fill. Drawing random ones on the meta device would import torch's compiler."""
-    return nn.Embedding.from_pretrained(torch.zeros(rows, width))
-
-
-def split_heads(x: Tensor, heads: int, parts: int) -> tuple[Tensor, ...]:
-    """[B, T, parts * D] -> parts times [B, H, T, D/H]"""
-    return x.unflatten(-1, (parts, heads, -1)).permute(2, 0, 3, 1, 4).unbind(0)
-
-
-def join_heads(x: Tensor) -> Tensor:
-    return x.transpose(1, 2).flatten(2)
-
-
-class EncoderLayer(nn.Module):
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        self.heads = shape.heads
-        self.qkv = nn.Linear(shape.width, 3 * shape.width)
-        self.out = nn.Linear(shape.width, shape.width)
-        self.self_norm = nn.LayerNorm(shape.width)
-        self.up = nn.Linear(shape.width, shape.feed_forward)
-        self.down = nn.Linear(shape.feed_forward, shape.width)
-        self.final_norm = nn.LayerNorm(shape.width)
-
-    def forward(self, x: Tensor, visible: Tensor) -> Tensor:
-        query, key, value = split_heads(self.qkv(x), self.heads, 3)
-        attended = F.scaled_dot_product_attention(query, key, value, visible)
-        x = self.self_norm(x + self.out(join_heads(attended)))
-        return self.final_norm(x + self.down(F.gelu(self.up(x))))
 
 
 class DecoderLayer(nn.Module):
@@ -135,25 +93,6 @@ class DecoderLayer(nn.Module):
         else:
             attended = attend(torch.where(gate > 0.5, context, knowledge))
         return join_heads(attended).reshape(x.shape)
-
-
-class Encoder(nn.Module):
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        self.positions = blank_table(shape.positions + POSITION_OFFSET, shape.width)
-        self.norm = nn.LayerNorm(shape.width)
-        self.layers = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.layers))
-
-    def place(self, embedded: Tensor) -> Tensor:
-        positions = torch.arange(embedded.shape[1], device=embedded.device)
-        return embedded + self.positions(positions + POSITION_OFFSET)
-
-    def forward(self, embedded: Tensor, real: Tensor) -> Tensor:
-        """[B, S, D] embeddings and [B, S] "is not padding" -> [B, S, D]"""
-        x = self.norm(self.place(embedded))
-        for layer in self.layers:
-            x = layer(x, real[:, None, None])
-        return x
 
 
 class Decoder(nn.Module):

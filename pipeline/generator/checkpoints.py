@@ -20,11 +20,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from pipeline import paths
 from pipeline.errors import SegueError
-from pipeline.generator.hub import BART, HubModel
-from pipeline.replies import AUTO
-from pipeline.turns import CONTEXT, PLAIN
+from pipeline.pretrained.hub import BART, HubModel
+from pipeline.store import paths
+from pipeline.turns import AUTO, CONTEXT, PLAIN
 
 if TYPE_CHECKING:
     from torch import Tensor, nn

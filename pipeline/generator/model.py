@@ -10,9 +10,10 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator.adapters import Adaptation, Adapter, Delta, WithDelta
-from pipeline.generator.bart import Bart, Cache, Decoder, Memory, Shape, replace_linears
+from pipeline.generator.bart import Bart, Cache, Decoder, Memory, replace_linears
 from pipeline.generator.latents import SIZE, Prior, Reader, mlp
 from pipeline.generator.tokens import PAD, PREFIX, Source
+from pipeline.pretrained.encoder import Shape
 from pipeline.turns import CONTEXT, PLAIN
 
 RANK = 32

@@ -5,14 +5,15 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from pipeline.generator import checkpoints, hub
+from pipeline.generator import checkpoints
 from pipeline.generator.bart import Bart, load_bart
-from pipeline.generator.classifier import Classifier
-from pipeline.generator.fast.classifier import FastClassifier
 from pipeline.generator.fast.generator import FastGenerator, base_sessions, structure_sessions
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
-from pipeline.replies import DEFAULT_STRUCTURE
+from pipeline.pretrained import hub
+from pipeline.pretrained.classifier import Classifier
+from pipeline.pretrained.fast_classifier import FastClassifier
+from pipeline.turns import DEFAULT_STRUCTURE
 
 Loaded = TypeVar("Loaded")
 

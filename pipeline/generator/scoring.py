@@ -11,7 +11,7 @@ from torch import Tensor
 from pipeline.generator.latents import carry
 from pipeline.generator.model import Generator, only_context_without_knowledge
 from pipeline.generator.tokens import EOS, Source, Tokens
-from pipeline.words import ends_sentence
+from pipeline.text.words import ends_sentence
 
 WINDOW = 60  # tokens; the networks never saw longer responses in training
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from tokenizers import Tokenizer
 
-from pipeline.words import FUNCTION_WORDS
+from pipeline.text.words import FUNCTION_WORDS
 
 BOS, PAD, EOS = 0, 1, 2
 PREFIX = (EOS, BOS)  # what the decoder reads before a reply's first token, in training and in generation

@@ -9,14 +9,14 @@ import numpy as np
 from scipy.special import softmax
 
 from pipeline.errors import SegueError
-from pipeline.grammar.derivation import Derivation
-from pipeline.grammar.features import GENERATION, PARSING, SUBJECT_FRONTING, features
-from pipeline.grammar.logical_form import Node, Span, unordered
-from pipeline.grammar.model import Model
-from pipeline.grammar.rules import category
-from pipeline.grammar.text import Token, tokenise
+from pipeline.grammar.formalism.derivation import Derivation
+from pipeline.grammar.formalism.logical_form import Node, Span, unordered
+from pipeline.grammar.formalism.rules import category
+from pipeline.grammar.formalism.text import Token, tokenise
+from pipeline.grammar.learning.features import GENERATION, PARSING, SUBJECT_FRONTING, features
+from pipeline.grammar.learning.model import Model
 from pipeline.maxent import Features, Ranker
-from pipeline.paths import SHIPPED
+from pipeline.store.paths import SHIPPED
 
 CHECKPOINT = SHIPPED / "dutch"
 REVERSIBLE = "reversible"

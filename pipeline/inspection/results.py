@@ -6,13 +6,13 @@ from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from pipeline.display.segments import notebook_html
 from pipeline.errors import SegueError
-from pipeline.measures import Shares, shares
+from pipeline.text.display.segments import notebook_html
+from pipeline.text.measures import Shares, shares
 from pipeline.turns import Segment, Turn
 
 if TYPE_CHECKING:  # results are read and exported without torch
-    from pipeline.ranking.reading import Reading
+    from pipeline.ranking.reading.readings import Reading
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from pipeline.decoding.replies import Candidate
 from pipeline.generator.models import Models
-from pipeline.generator.selection import sentences
 from pipeline.inspection.results import Explanation, Segmented
 from pipeline.maxent import Ranker
-from pipeline.ranking.reading import Ranked, best_readings, marginals, rank
-from pipeline.ranking.reading_boundaries import CLAUSES, POSTERIOR, PRIOR
-from pipeline.ranking.reading_candidates import Evidence, candidates
-from pipeline.ranking.reading_evidence import Witnesses, nearest_first
-from pipeline.replies import Candidate
+from pipeline.ranking.reading.boundaries import CLAUSES, POSTERIOR, PRIOR
+from pipeline.ranking.reading.candidates import Evidence, candidates
+from pipeline.ranking.reading.evidence import Witnesses, nearest_first
+from pipeline.ranking.reading.readings import Ranked, best_readings, marginals, rank
+from pipeline.text.sentences import sentences
 from pipeline.turns import Turn
 from pipeline.turns.files import checked
 

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from pipeline.errors import SegueError
-from pipeline.generator.language import require_english
 from pipeline.generator.latents import carry
 from pipeline.generator.model import NEVER, Generator
 from pipeline.generator.models import Models
+from pipeline.generator.objective import terms
 from pipeline.generator.tokens import EOS, Tokens
+from pipeline.text.language import require_english
 from pipeline.training.examples import LONGEST_RESPONSE, Spelt, collate
-from pipeline.training.objective import terms
 from pipeline.turns import Segment, Turn
 
 DRAWS = 12

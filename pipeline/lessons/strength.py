@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import torch
 from torch import nn
 
-from pipeline.generator.decoding import decode, shortlist
+from pipeline.decoding.batch import decode, shortlist
+from pipeline.decoding.replies import Controls, Reply, Request
+from pipeline.decoding.writer import Writer
 from pipeline.generator.model import Generator
 from pipeline.generator.models import Models
 from pipeline.generator.tokens import PREFIX
-from pipeline.generator.writer import Writer
 from pipeline.lessons.examples import STRENGTHS
 from pipeline.maxent import Ranker
-from pipeline.ranking.writing import Attempt
-from pipeline.replies import Controls, Reply, Request
+from pipeline.replying import Attempt
 from pipeline.turns import Turn
 
 SENTIMENTS = ("positive", "negative")

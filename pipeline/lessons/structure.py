@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pipeline.generator.decoding import decode
+from pipeline.decoding.batch import decode
+from pipeline.decoding.replies import Controls, Request
 from pipeline.generator.models import Models
 from pipeline.lessons.examples import STRUCTURES
-from pipeline.measures import Shares, copied, f1, shares
-from pipeline.ranking.writing import Attempt
-from pipeline.replies import Controls, Request
+from pipeline.replying import Attempt
+from pipeline.text.measures import Shares, copied, f1, shares
 from pipeline.turns import PLAIN, Segment, Turn
 
 

@@ -9,15 +9,15 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from pipeline.decoding.batch import decode, shortlist
+from pipeline.decoding.replies import Controls, Request
+from pipeline.decoding.writer import Writer
 from pipeline.generator.bart import Cache
-from pipeline.generator.decoding import decode, shortlist
 from pipeline.generator.model import Generator
 from pipeline.generator.models import Models
 from pipeline.generator.tokens import BOS, EOS, PREFIX, Tokens
-from pipeline.generator.writer import Writer
 from pipeline.lessons.examples import PLAN
-from pipeline.ranking.writing import Attempt
-from pipeline.replies import Controls, Request
+from pipeline.replying import Attempt
 from pipeline.turns import PLAIN, Turn
 
 SHOWN = 6  # next-word candidates

@@ -1,7 +1,7 @@
 """The dialogue ranker's weights: the reversible model that Segue uses, and the two it is compared with."""
 
 from pipeline.maxent import Ranker
-from pipeline.paths import SHIPPED
+from pipeline.store.paths import SHIPPED
 
 FOLDER = SHIPPED / "ranker"
 REVERSIBLE = "reversible"

@@ -9,9 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from pipeline.measures import KNOWLEDGE_RELATED
+from pipeline.text.measures import KNOWLEDGE_RELATED
+from pipeline.text.words import content_words, ends_sentence, similarity, vocabulary, words
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
-from pipeline.words import content_words, ends_sentence, similarity, vocabulary, words
 
 _LENGTH_LIMITS = (2, 4, 8, 15, 25)
 _LENGTHS = ("1 word", "2 to 3 words", "4 to 7 words", "8 to 14 words", "15 to 24 words", "25 words or more")

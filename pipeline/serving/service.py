@@ -20,8 +20,8 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
+from pipeline.decoding.replies import Reply, Request
 from pipeline.errors import SegueError
-from pipeline.replies import Reply, Request
 from pipeline.turns import Turn
 
 if TYPE_CHECKING:

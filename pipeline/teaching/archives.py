@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import SegueError
-from pipeline.generator import checkpoints, hub
+from pipeline.generator import checkpoints
 from pipeline.generator.checkpoints import CARD, WEIGHTS, Checkpoint
+from pipeline.pretrained import hub
 from pipeline.teaching.assignments import KINDS, Kind
 
 if TYPE_CHECKING:
-    from pipeline.generator.bart import Shape
+    from pipeline.pretrained.encoder import Shape
 
 LARGEST = 30_000_000  # bytes, packed or not; a structure has 11 million
 LARGEST_CARD = 100_000

@@ -9,12 +9,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from pipeline.decoding.replies import LONGEST_INPUT
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
-from pipeline.generator.language import require_english
-from pipeline.measures import facts_kept
-from pipeline.replies import DEFAULT_STRUCTURE, LONGEST_INPUT
-from pipeline.turns import Turn
+from pipeline.text.language import require_english
+from pipeline.text.measures import facts_kept
+from pipeline.turns import DEFAULT_STRUCTURE, Turn
 
 Kind = Literal["structure", "style"]
 KINDS: tuple[Kind, ...] = ("style", "structure")

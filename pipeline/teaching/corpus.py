@@ -8,14 +8,14 @@ import random
 from collections.abc import Sequence
 
 from pipeline.errors import SegueError
-from pipeline.generator.classifier import Classifier
-from pipeline.generator.selection import sentences
-from pipeline.generator.weak_labels import STYLED
+from pipeline.knowledge.weak_labels import STYLED
+from pipeline.pretrained.classifier import Classifier
 from pipeline.teaching.assignments import FEWEST
 from pipeline.teaching.frames import Frame, frame_of
+from pipeline.text.sentences import sentences
+from pipeline.text.words import unsupported, vocabulary, words
 from pipeline.training.examples import Progress, tidy
 from pipeline.turns import Turn
-from pipeline.words import unsupported, vocabulary, words
 
 MOST_READ = 2_000
 MOST_KEPT = 60

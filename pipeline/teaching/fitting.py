@@ -11,10 +11,10 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator import checkpoints
 from pipeline.generator.bart import load_bart
-from pipeline.generator.hub import BART
 from pipeline.generator.latents import openings
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import PAD, Tokens
+from pipeline.pretrained.hub import BART
 from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.frames import Frame, practice_facts, reframed
 from pipeline.training import loop

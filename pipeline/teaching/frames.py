@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from itertools import cycle
 
 from pipeline.teaching.labels import NEUTRAL, sentence_starts
+from pipeline.text.words import WORD, numbers, vocabulary
 from pipeline.training.examples import Example, capitalised
 from pipeline.training.sheets import Fact, sheet
 from pipeline.turns import PLAIN, Turn
-from pipeline.words import WORD, numbers, vocabulary
 
 _PAUSE = re.compile(r"[,;:.!?…]+[\"')]*(?:\s+|$)|\s[-–—]+\s")
 _LEADS_TO_A_CLAUSE = re.compile(r"(?i).*\b(?:that|but|because)\s")

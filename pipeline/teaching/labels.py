@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from pipeline.generator.models import Models
 from pipeline.generator.scoring import score
-from pipeline.generator.selection import sentences
-from pipeline.generator.weak_labels import label_modules
-from pipeline.ranking.writing import select
+from pipeline.knowledge.weak_labels import label_modules
+from pipeline.replying import select
+from pipeline.text.sentences import sentences
+from pipeline.text.words import ends_sentence, vocabulary, words
 from pipeline.training.examples import LONGEST_RESPONSE, Example
 from pipeline.turns import PLAIN, Turn
-from pipeline.words import ends_sentence, vocabulary, words
 
 MOST_SENTENCES = 3  # of knowledge, as the selector gives at most
 _NEUTRAL = (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
 
-from pipeline.measures import keeps_a_fact, shares
+from pipeline.text.measures import keeps_a_fact, shares
 from pipeline.turns import Segment, Turn
 
 

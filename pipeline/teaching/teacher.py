@@ -19,7 +19,7 @@ from typing import Any
 
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
-from pipeline.paths import ROOT
+from pipeline.store.paths import ROOT
 from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.reports import Report
 

@@ -16,12 +16,12 @@ from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 
+from pipeline.decoding.replies import Controls, Reply, Request
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
 from pipeline.generator.model import Structure, Style
 from pipeline.generator.models import Models
-from pipeline.ranking.writing import shipped_ranker, write
-from pipeline.replies import Controls, Reply, Request
+from pipeline.replying import shipped_ranker, write
 from pipeline.teaching.assignments import HELD_OUT, Assignment
 from pipeline.teaching.corpus import found_frames
 from pipeline.teaching.fitting import Fitting

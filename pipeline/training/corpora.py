@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from pipeline.generator.classifier import Classifier
-from pipeline.generator.hub import SENTIMENT
-from pipeline.generator.weak_labels import label_modules, sentiments
-from pipeline.measures import f1, facts_kept, keeps_a_fact
-from pipeline.paths import cache_dir
+from pipeline.knowledge.weak_labels import label_modules, sentiments
+from pipeline.pretrained.classifier import Classifier
+from pipeline.pretrained.hub import SENTIMENT
+from pipeline.store.paths import cache_dir
+from pipeline.text.measures import f1, facts_kept, keeps_a_fact
+from pipeline.text.words import unsupported, vocabulary
 from pipeline.training import parsing, sheets
 from pipeline.training.examples import Example, Progress, silent, tidy
 from pipeline.turns import Segment, Turn, read_turns
-from pipeline.words import unsupported, vocabulary
 
 LABELS_VERSION = 1  # raise it when a change here or in the labelling makes cached labels stale
 PRACTICE_SHEETS, UNUSUAL_SHEETS = 700, 260

@@ -15,6 +15,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator.model import Encoded
+from pipeline.generator.objective import Batch
 from pipeline.generator.tokens import EOS, PAD, Source, Tokens
 from pipeline.turns import Segment, Turn
 
@@ -83,17 +84,6 @@ def spell(example: Example, tokens: Tokens, module_names: Sequence[str]) -> Spel
         tuple(float(a != b) for a, b in zip(owners, [*owners[1:], owners[-1]], strict=True)),
         tuple(module_names.index(name) if name in module_names else 1 for name in names),
     )
-
-
-@dataclass(frozen=True)
-class Batch:
-    encoded: Encoded
-    source_tokens: Tensor  # flat
-    reply: Tensor  # [B, T]
-    real: Tensor  # [B, T], false on padding
-    may_end: Tensor  # [B, T], true where the next token opens a word, so a boundary may fall
-    boundaries: Tensor  # [B, T]
-    modules: Tensor  # [B, T]
 
 
 def collate(

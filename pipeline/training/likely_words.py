@@ -8,9 +8,9 @@ from statistics import correlation
 
 from pipeline.generator.checkpoints import CARD, FORMAT_VERSION
 from pipeline.maxent import Context, Derivation, Ranker, train
-from pipeline.measures import f1
-from pipeline.ranking import likely_words
-from pipeline.ranking.likely_words import Prompt, expected_f1, uses
+from pipeline.ranking.writing import likely_words
+from pipeline.ranking.writing.likely_words import Prompt, expected_f1, uses
+from pipeline.text.measures import f1
 from pipeline.training.corpora import Corpora
 from pipeline.training.recipes import CMU, WIZARD
 from pipeline.turns import Turn

@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from pipeline.errors import SegueError
-from pipeline.words import content_words, similarity
+from pipeline.text.words import content_words, similarity
 
 COPIED_PHRASE = 0.9
 _CLAUSES = {"conj", "advcl", "parataxis", "relcl", "ccomp"}

@@ -16,16 +16,16 @@ import torch
 from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.maxent import Context, Derivation
-from pipeline.paths import cache_dir
-from pipeline.ranking import reading_probe
-from pipeline.ranking.reading_boundaries import PROBE
-from pipeline.ranking.reading_candidates import Evidence, candidates
-from pipeline.ranking.reading_evidence import STRUCTURE, Witnesses
+from pipeline.ranking.reading import probe as reading_probe
+from pipeline.ranking.reading.boundaries import PROBE
+from pipeline.ranking.reading.candidates import Evidence, candidates
+from pipeline.ranking.reading.evidence import STRUCTURE, Witnesses
+from pipeline.store.paths import cache_dir
+from pipeline.text.words import vocabulary
 from pipeline.training import parsing
 from pipeline.training.examples import Progress, silent
 from pipeline.training.reading_probe import aligned, fit_probe
 from pipeline.turns import CONTEXT, Segment, Turn, read_turns
-from pipeline.words import vocabulary
 
 EVIDENCE_VERSION = 2  # raise it when a change to the candidates or the labelling makes cached evidence stale
 DIALOGUE_TURNS = 300  # of each corpus

@@ -11,8 +11,8 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from pipeline.ranking.reading_boundaries import word_offsets
-from pipeline.ranking.reading_probe import GapEncoder, Probe
+from pipeline.ranking.reading.boundaries import word_offsets
+from pipeline.ranking.reading.probe import GapEncoder, Probe
 from pipeline.turns import Turn
 
 FOLDS = 3

@@ -11,18 +11,18 @@ import torch
 from pipeline.generator import checkpoints
 from pipeline.generator.bart import load_bart
 from pipeline.generator.checkpoints import Checkpoint, Kind
-from pipeline.generator.hub import BART, SENTIMENT
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
-from pipeline.generator.weak_labels import EVALUATIVE
-from pipeline.measures import facts_kept, keeps_a_fact
-from pipeline.ranking.faults import splices
+from pipeline.knowledge.weak_labels import EVALUATIVE
+from pipeline.pretrained.hub import BART, SENTIMENT
+from pipeline.ranking.writing.faults import splices
+from pipeline.text.measures import facts_kept, keeps_a_fact
+from pipeline.text.words import vocabulary, words
 from pipeline.training.attitudes import with_attitude
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example
 from pipeline.training.sheets import plain_answer
 from pipeline.training.trainer import Settings, Trainer
-from pipeline.words import vocabulary, words
 
 WIZARD = "Wizard of Wikipedia (Dinan et al., 2019)"
 INTERNET = "Wizard of the Internet (Komeili et al., 2022)"

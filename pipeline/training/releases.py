@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from pipeline.errors import SegueError
-from pipeline.generator.selection import sentences
+from pipeline.text.sentences import sentences
 from pipeline.turns import Turn
 
 UTTERANCES = 4  # of context

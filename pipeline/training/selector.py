@@ -5,13 +5,14 @@ import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pipeline.generator import selection
 from pipeline.generator.checkpoints import FORMAT_VERSION
-from pipeline.generator.classifier import Classifier
-from pipeline.generator.hub import RELEVANCE
 from pipeline.generator.models import Models
+from pipeline.knowledge import selection
 from pipeline.maxent import Context, Derivation, train
-from pipeline.measures import f1, keeps_a_fact
+from pipeline.pretrained.classifier import Classifier
+from pipeline.pretrained.hub import RELEVANCE
+from pipeline.text.measures import f1, keeps_a_fact
+from pipeline.text.sentences import sentences
 from pipeline.training import sheets
 from pipeline.training.corpora import Corpora, sentences_of_conversation
 from pipeline.training.recipes import CMU, SHEETS, WIZARD
@@ -38,7 +39,7 @@ def turns_with_candidates(corpora: Corpora, split: str, size: int) -> Iterator[T
 def contexts_of(turns: Sequence[Turn], relevance: Classifier, corpora: Corpora) -> list[Context]:
     contexts: list[Context] = []
     for turn in turns:
-        texts = selection.sentences(turn.knowledge)
+        texts = sentences(turn.knowledge)
         features = selection.candidates(texts, turn.context, relevance)
         contexts.append(
             Context([Derivation(own, f1(texts[i], turn.response)) for i, own in features.items()])

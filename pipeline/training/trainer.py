@@ -11,12 +11,13 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from pipeline.generator import objective
 from pipeline.generator.model import Generator, Structure, Style
+from pipeline.generator.objective import Batch
 from pipeline.generator.tokens import Tokens
-from pipeline.training import loop, objective
+from pipeline.training import loop
 from pipeline.training.examples import (
     STATES,
-    Batch,
     Example,
     Progress,
     Spelt,

@@ -16,9 +16,9 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator import checkpoints
 from pipeline.generator.bart import Bart, load_bart
-from pipeline.generator.hub import BART
 from pipeline.generator.model import Encoded, Generator, Structure, Style
 from pipeline.generator.tokens import Source, Tokens
+from pipeline.pretrained.hub import BART
 from pipeline.training import recipes
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import STATES, Example, encoder_states

@@ -9,13 +9,12 @@ from itertools import combinations
 
 import torch
 
+from pipeline.decoding.replies import DEFAULT_STYLES, Controls, Request
 from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.maxent import Context, Derivation
-from pipeline.measures import copied, f1, keeps_a_fact, opening
-from pipeline.ranking import faults
-from pipeline.ranking.bulk import finished_attempts
-from pipeline.ranking.writing_features import (
+from pipeline.ranking.writing import faults
+from pipeline.ranking.writing.features import (
     Written,
     candidate_features,
     claims,
@@ -23,11 +22,12 @@ from pipeline.ranking.writing_features import (
     kind_of_request,
     sureness,
 )
-from pipeline.replies import DEFAULT_STRUCTURE, DEFAULT_STYLES, Controls, Request
+from pipeline.text.measures import copied, f1, keeps_a_fact, opening
+from pipeline.text.words import similarity, unsupported, vocabulary
 from pipeline.training import loop, sheets
+from pipeline.training.bulk import finished_attempts
 from pipeline.training.corpora import Corpora
-from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
-from pipeline.words import similarity, unsupported, vocabulary
+from pipeline.turns import CONTEXT, DEFAULT_STRUCTURE, PLAIN, Segment, Turn
 
 FLUENCY_MODEL = "distilbert/distilgpt2"
 

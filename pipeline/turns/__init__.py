@@ -2,10 +2,12 @@
 
 from pipeline.turns.files import TurnFile, open_table, read_turns, turns_of
 from pipeline.turns.tables import BadRow, Table, read_table
-from pipeline.turns.types import CONTEXT, PLAIN, Segment, Turn
+from pipeline.turns.types import AUTO, CONTEXT, DEFAULT_STRUCTURE, PLAIN, Segment, Turn
 
 __all__ = [
+    "AUTO",
     "CONTEXT",
+    "DEFAULT_STRUCTURE",
     "PLAIN",
     "BadRow",
     "Segment",

@@ -6,6 +6,8 @@ from typing import Any
 
 CONTEXT = "context"
 PLAIN = "plain"
+AUTO = "auto"  # in place of a style: the prior chooses among them all
+DEFAULT_STRUCTURE = "encyclopedic"
 
 
 @dataclass(frozen=True)

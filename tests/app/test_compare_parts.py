@@ -7,10 +7,12 @@ from app.compare.cards import card_html, conversation_html
 from app.compare.examples import EXAMPLES, stored_replies, turn_of
 from app.compare.inputs import INPUTS, request_of
 from app.compare.sources import links_html
-from pipeline import Controls, Reply, Request, Segment, SegueError, Turn, dials
-from pipeline.measures import shares
-from pipeline.replies import DEFAULT_STYLES, Candidate, Selection, Sentence, Token
-from pipeline.saved import load_replies, save_replies
+from pipeline import Controls, Reply, Request, Segment, SegueError, Turn
+from pipeline.decoding.replies import DEFAULT_STYLES, Candidate, Token
+from pipeline.evaluation import dials
+from pipeline.knowledge.findings import Selection, Sentence
+from pipeline.serving.saved import load_replies, save_replies
+from pipeline.text.measures import shares
 
 TURN = Turn(("Is tea cheap?",), ("Tea costs $5 at <b>Nell</b>.",))
 TEXT = "Not cheap. It costs $7"

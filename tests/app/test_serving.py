@@ -7,9 +7,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pipeline.cli import main
-from pipeline.generator import hub
-from pipeline.paths import ROOT
-from pipeline.serving import downloads
+from pipeline.pretrained import downloads, hub
+from pipeline.store.paths import ROOT
 
 
 def permissions_page():

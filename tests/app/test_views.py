@@ -5,10 +5,11 @@ import plotly.graph_objects as go
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
-from app import escape, palette, report
-from app.segments import highlighted_html, segments_html
+from app import report
+from app.views import escape, palette
+from app.views.segments import highlighted_html, segments_html
 from pipeline import Segment
-from pipeline.word_links import linked_words
+from pipeline.text.word_links import linked_words
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 texts = some.text("ab <>&\"'$*é🎉", min_size=1, max_size=30)

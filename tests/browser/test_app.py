@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from pipeline.paths import ROOT
+from pipeline.store.paths import ROOT
 
 PAGES = sorted(script.stem for script in (ROOT / "app" / "pages").glob("[a-z]*.py"))
 

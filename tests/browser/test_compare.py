@@ -3,7 +3,7 @@ import shutil
 from playwright.sync_api import expect
 
 from app import links
-from pipeline.paths import SHIPPED
+from pipeline.store.paths import SHIPPED
 
 FACT = "The Brindle ferry crosses the lake in 35 minutes and a ticket costs $12."
 QUESTION = "How long does the Brindle ferry take?"

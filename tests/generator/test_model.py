@@ -7,12 +7,12 @@ import torch
 import torch.nn.functional as F
 from transformers import BartForConditionalGeneration
 
+from pipeline.generator import objective
 from pipeline.generator.bart import load_bart
-from pipeline.generator.hub import BART
 from pipeline.generator.latents import carry, openings
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import EOS, PREFIX
-from pipeline.training import objective
+from pipeline.pretrained.hub import BART
 from pipeline.training.examples import Example, collate, spell
 from pipeline.turns import Turn
 from tests import tiny

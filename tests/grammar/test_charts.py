@@ -5,11 +5,11 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 
-from pipeline.grammar.derivation import Derivation, Step
-from pipeline.grammar.generator import generate
-from pipeline.grammar.logical_form import Word, unordered
-from pipeline.grammar.parser import RULE_WEIGHT, Choices, parse
-from pipeline.grammar.rules import LEFT, RIGHT, satisfies
+from pipeline.grammar.charts.generator import generate
+from pipeline.grammar.charts.parser import RULE_WEIGHT, Choices, parse
+from pipeline.grammar.formalism.derivation import Derivation, Step
+from pipeline.grammar.formalism.logical_form import Word, unordered
+from pipeline.grammar.formalism.rules import LEFT, RIGHT, satisfies
 
 RELATIONS = ("su", "obj1", "det", "mod", "governor")
 TAGS = {

@@ -13,8 +13,8 @@ from pipeline.errors import SegueError
 from pipeline.grammar import MAX_WORDS, ranked
 from pipeline.grammar.dutch import CHECKPOINT, subject_first
 from pipeline.grammar.examples import SHOWCASES
-from pipeline.grammar.features import GENERATION, PARSING, SHARED, SUBJECT_FRONTING, kind
-from pipeline.grammar.text import tokenise
+from pipeline.grammar.formalism.text import tokenise
+from pipeline.grammar.learning.features import GENERATION, PARSING, SHARED, SUBJECT_FRONTING, kind
 
 
 def subjects(reading):

@@ -7,8 +7,8 @@ from streamlit.testing.v1 import AppTest
 
 from app.ranker import diagrams, english
 from app.ranker.dutch import VIEWS
-from app.ranker.waterfall import waterfall
-from pipeline.grammar.notation import describe
+from app.views.waterfall import waterfall
+from pipeline.grammar.formalism.notation import describe
 from pipeline.maxent import Ranker
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import SegueError
-from pipeline.grammar.notation import describe, read_definitions
+from pipeline.grammar.formalism.notation import describe, read_definitions
 
 descriptions = st.recursive(
     st.sampled_from(["x", "y", "x|y", "y|z", "?1", "?2", "[]"]),

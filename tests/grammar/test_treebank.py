@@ -10,17 +10,18 @@ from hypothesis import strategies as st
 
 from pipeline.cli import main
 from pipeline.errors import SegueError
-from pipeline.grammar import Dutch, contexts
-from pipeline.grammar.experiment import read_results
-from pipeline.grammar.induction import gold_derivation
-from pipeline.grammar.lexicon import Lexicon
-from pipeline.grammar.logical_form import triples, unordered
-from pipeline.grammar.ngrams import NGrams
-from pipeline.grammar.report import report
-from pipeline.grammar.rules import Grammar
-from pipeline.grammar.scoring import concept_overlap, gtm
-from pipeline.grammar.text import tokenise
-from pipeline.grammar.treebank import read_tree, read_treebank
+from pipeline.grammar import Dutch
+from pipeline.grammar.formalism.lexicon import Lexicon
+from pipeline.grammar.formalism.logical_form import triples, unordered
+from pipeline.grammar.formalism.rules import Grammar
+from pipeline.grammar.formalism.text import tokenise
+from pipeline.grammar.formalism.treebank import read_tree, read_treebank
+from pipeline.grammar.learning.induction import gold_derivation
+from pipeline.grammar.learning.ngrams import NGrams
+from pipeline.grammar.learning.scoring import concept_overlap, gtm
+from pipeline.grammar.study import contexts
+from pipeline.grammar.study.experiment import read_results
+from pipeline.grammar.study.report import report
 
 
 def test_the_grammar_derives_each_gold_tree_with_its_coindexed_triples(trees):
@@ -131,7 +132,9 @@ def test_training_and_the_experiment_run_on_a_tiny_treebank(treebank, tmp_path, 
     assert card["dev"]["concept_accuracy"] > 85
     assert ("zag", "su", "Jan") in Dutch.load(out).parse("Jan zag de man")[0].triples
 
-    monkeypatch.setattr("pipeline.grammar.training.score_all", None)  # the training candidates are cached
+    monkeypatch.setattr(
+        "pipeline.grammar.study.training.score_all", None
+    )  # the training candidates are cached
     experiment = ["grammar", "experiment", str(treebank), str(treebank), "--out", str(results)]
     assert main([*experiment, "--checkpoint", str(out)]) == 0
     assert capsys.readouterr().out.strip() == report(read_results(results))

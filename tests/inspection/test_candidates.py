@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.maxent import Ranker
-from pipeline.ranking.reading import best_readings, marginals, rank
-from pipeline.ranking.reading_boundaries import PASSAGE_WORDS, candidate_cuts, clause_breaks, likeliest_sets
-from pipeline.ranking.reading_candidates import Evidence, candidates
+from pipeline.ranking.reading.boundaries import PASSAGE_WORDS, candidate_cuts, clause_breaks, likeliest_sets
+from pipeline.ranking.reading.candidates import Evidence, candidates
+from pipeline.ranking.reading.readings import best_readings, marginals, rank
 from pipeline.ranking.shared import shared_features
 from pipeline.training.reading_probe import aligned
 from pipeline.turns import Segment, Turn

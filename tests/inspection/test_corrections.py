@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import SegueError
-from pipeline.ranking.reading_boundaries import word_offsets
+from pipeline.ranking.reading.boundaries import word_offsets
 from pipeline.turns import Segment
 
 

@@ -3,10 +3,11 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from pipeline.display.palette import colour
+from pipeline.decoding.replies import Reply, Request
 from pipeline.inspection.results import Segmented
-from pipeline.measures import shares
-from pipeline.replies import Reply, Request, Selection
+from pipeline.knowledge.findings import Selection
+from pipeline.text.display.palette import colour
+from pipeline.text.measures import shares
 from pipeline.turns import Segment, Turn
 
 ROOT = Path(__file__).resolve().parents[2]

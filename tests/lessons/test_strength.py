@@ -1,9 +1,9 @@
 import pytest
 import torch
 
-from pipeline.generator.decoding import shortlist
+from pipeline.decoding.batch import shortlist
+from pipeline.decoding.writer import Steering, Writer
 from pipeline.generator.tokens import EOS
-from pipeline.generator.writer import Steering, Writer
 from pipeline.lessons.examples import STRENGTHS
 from pipeline.lessons.strength import STEM, next_words
 from tests import tiny

@@ -3,8 +3,8 @@ import math
 import pytest
 import torch
 
+from pipeline.decoding.writer import Steering, Writer
 from pipeline.generator.tokens import EOS
-from pipeline.generator.writer import Steering, Writer
 from pipeline.lessons.examples import PLAN
 from pipeline.lessons.tracing import token_texts, trace
 from tests import tiny

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.ranking import faults
+from pipeline.ranking.writing import faults
 from pipeline.turns import Turn
 
 REEF = ["The reef, off the coast of Queensland, is the largest in the world."]

@@ -1,9 +1,9 @@
 import pytest
 
 from pipeline.maxent import Ranker, train
-from pipeline.measures import f1
-from pipeline.ranking import likely_words
-from pipeline.ranking.likely_words import Prompt, expected_f1
+from pipeline.ranking.writing import likely_words
+from pipeline.ranking.writing.likely_words import Prompt, expected_f1
+from pipeline.text.measures import f1
 from pipeline.training.likely_words import word_contexts
 from pipeline.turns import Turn
 

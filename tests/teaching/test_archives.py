@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import SegueError
-from pipeline.generator import checkpoints, hub
-from pipeline.generator.bart import Shape
+from pipeline.generator import checkpoints
 from pipeline.generator.checkpoints import CARD, WEIGHTS
 from pipeline.generator.model import Style
+from pipeline.pretrained import hub
+from pipeline.pretrained.encoder import Shape
 from pipeline.teaching import archives
 
 TINY = Shape(vocabulary=20, width=8, heads=2, layers=1, feed_forward=8, positions=8)

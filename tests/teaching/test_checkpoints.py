@@ -11,7 +11,7 @@ import torch
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
 from pipeline.generator.checkpoints import CARD, WEIGHTS, Checkpoint
-from pipeline.paths import ROOT
+from pipeline.store.paths import ROOT
 
 
 def write(value=1.0, name="mine", root=None):

@@ -8,13 +8,14 @@ import pytest
 
 from pipeline import Segue, SegueError, Turn
 from pipeline.cli import main
-from pipeline.generator import checkpoints, hub
+from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
+from pipeline.pretrained import hub
 from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.labels import Labeller
 from pipeline.teaching.samples import sample_turns
 from pipeline.teaching.teacher import teach
-from pipeline.words import vocabulary
+from pipeline.text.words import vocabulary
 
 FACT, QUESTION = "The Orla lamp costs $32 and uses 6 watts.", "How much is the lamp?"
 

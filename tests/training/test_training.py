@@ -3,8 +3,8 @@ import random
 import pytest
 import torch
 
-from pipeline.generator.weak_labels import Opinion, label_modules
-from pipeline.measures import invents_a_number
+from pipeline.knowledge.weak_labels import Opinion, label_modules
+from pipeline.text.measures import invents_a_number
 from pipeline.training import loop, sheets
 from pipeline.training.attitudes import with_attitude
 from pipeline.training.corpora import is_clean

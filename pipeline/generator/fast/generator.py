@@ -11,11 +11,12 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from pipeline.generator.bart import Bart, Cache, Memory, Shape, load_bart, split_heads
+from pipeline.generator.bart import Bart, Cache, Memory, load_bart
 from pipeline.generator.checkpoints import Checkpoint
-from pipeline.generator.fast.sessions import Binding, Session, between_graphs, cached
 from pipeline.generator.model import Encoded, Generator, Structure, Style
 from pipeline.generator.tokens import Source, Tokens
+from pipeline.pretrained.encoder import Shape, split_heads
+from pipeline.runtime.sessions import Binding, Session, between_graphs, cached
 
 ALIGNMENT = 16  # sources are padded to a multiple, so that more padding leaves every sum's order as it was
 

@@ -5,26 +5,17 @@ import torch.nn.functional as F
 from onnx import TensorProto
 from torch import Tensor, nn
 
-from pipeline.generator.bart import Bart, Cache, DecoderLayer, Encoder, Memory
-from pipeline.generator.fast import examples
-from pipeline.generator.fast.tracing import MICROSOFT, Trace
+from pipeline.generator.bart import Bart, Cache, DecoderLayer, Memory
 from pipeline.generator.model import Generator, Structure
 from pipeline.generator.tokens import PREFIX, Tokens
-
-
-@torch.no_grad()
-def encoder_graph(encoder: Encoder, embedded: Tensor) -> bytes:
-    """embedded [1, S, D], with its positions added -> states [1, S, D]"""
-    with Trace() as trace:
-        x = encoder.norm(trace.standing_for(embedded, trace.input("embedded")))
-        for layer in encoder.layers:
-            x = layer(x, None)
-    return trace.finish({"states": x})
+from pipeline.pretrained import calibration
+from pipeline.pretrained.graphs import encoder_graph
+from pipeline.runtime.tracing import MICROSOFT, Trace
 
 
 @torch.no_grad()
 def base_graphs(bart: Bart, tokens: Tokens) -> dict[str, bytes]:
-    ids = torch.tensor([tokens.source(examples.KNOWLEDGE, examples.CONTEXT).ids])
+    ids = torch.tensor([tokens.source(calibration.KNOWLEDGE, calibration.CONTEXT).ids])
     return {"encoder": encoder_graph(bart.encoder, bart.encoder.place(bart.embedding(ids)))}
 
 
@@ -35,8 +26,8 @@ def structure_graphs(bart: Bart, structure: Structure, tokens: Tokens) -> dict[s
         if isinstance(layer, nn.Linear):
             layer.weight.addmm_(structure.delta(name).up, structure.delta(name).down)
     generator = Generator(bart, structure, {})
-    encoded = generator.encode([tokens.source(examples.KNOWLEDGE, examples.CONTEXT)])
-    replies = [[*PREFIX, *tokens.ids(reply)] for reply in examples.REPLIES]
+    encoded = generator.encode([tokens.source(calibration.KNOWLEDGE, calibration.CONTEXT)])
+    replies = [[*PREFIX, *tokens.ids(reply)] for reply in calibration.REPLIES]
     ids = torch.tensor([reply[: min(map(len, replies))] for reply in replies])
     decoder = generator.decoder
 

@@ -1,0 +1,1 @@
+"""Parsing and generating: two charts over one kind of packed forest."""

@@ -1,0 +1,1 @@
+"""Training the whole grammar, and measuring it."""

@@ -1,0 +1,1 @@
+"""The registry of hub models, and classifiers over them."""

@@ -1,0 +1,1 @@
+"""Ranking the readings of a given response."""

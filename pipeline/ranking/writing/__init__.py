@@ -1,0 +1,1 @@
+"""Ranking the wordings of a reply."""

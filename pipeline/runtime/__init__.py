@@ -1,0 +1,1 @@
+"""ONNX tracing, int8 and sessions. Nothing here knows dialogue."""

@@ -1,0 +1,1 @@
+"""What Segue keeps on disk, and where."""

@@ -1,0 +1,1 @@
+"""Words, sentences, and the measures made of them."""

@@ -1,0 +1,45 @@
+"""A text as its segments, each in its module's colour and under its name."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from pathlib import Path
+
+from pipeline.text.display import palette
+from pipeline.turns import Segment
+
+STYLE_SHEET = Path(__file__).with_name("segments.css").read_text(encoding="utf-8")
+Span = tuple[int, int]
+_UNSUPPORTED = '<mark title="In neither the knowledge nor the conversation">'
+
+
+def segments_html(text: str, segments: Sequence[Segment], unsupported: Sequence[Span] = ()) -> str:
+    """The `unsupported` spans get a wavy underline."""
+    marks = [(start, end, _UNSUPPORTED, "</mark>") for start, end in unsupported]
+    boxes = (
+        f'<div class="segment" {coloured(s.module)}>'
+        f'<span class="segment-label">{escape(s.module)}</span>'
+        f'<span class="segment-text">{marked(text, s.start, s.end, marks)}</span></div>'
+        for s in segments
+    )
+    return f'<div class="segments">{"".join(boxes)}</div>'
+
+
+def notebook_html(text: str, segments: Sequence[Segment], unsupported: Sequence[Span] = ()) -> str:
+    """With the style sheet, which a page has already."""
+    return f"<style>{STYLE_SHEET}</style>{segments_html(text, segments, unsupported)}"
+
+
+def coloured(module: str) -> str:
+    """The attribute that gives an element, and the style sheet, its module's colour."""
+    return f'style="--module:{palette.colour(module)}"'
+
+
+def marked(text: str, first: int, last: int, marks: Iterable[tuple[int, int, str, str]]) -> str:
+    """Characters `first` to `last`, with each mark's tags around its span. Of overlaps, the first wins."""
+    pieces, done = [], first
+    for start, end, opening, closing in sorted(marks, key=lambda mark: mark[0]):
+        start, end = max(start, done), min(end, last)
+        if start < end:
+            pieces += [escape(text[done:start]), opening, escape(text[start:end]), closing]
+            done = end
+    return "".join(pieces) + escape(text[done:last])

@@ -1,0 +1,170 @@
+"""The fast path against the float definition: on a tiny model, and on the shipped one."""
+
+import pytest
+import torch
+import torch.nn.functional as F
+
+from pipeline import Controls, Request, Turn
+from pipeline.decoding.batch import decode
+from pipeline.decoding.writer import Steering, Writer
+from pipeline.generator.bart import from_published
+from pipeline.generator.fast import graphs
+from pipeline.generator.fast.generator import FastGenerator
+from pipeline.generator.models import Models
+from pipeline.generator.tokens import EOS
+from pipeline.pretrained import hub
+from pipeline.replying import Attempt
+from pipeline.runtime.sessions import Session, cached
+from pipeline.runtime.tracing import Trace
+from tests import tiny
+
+TURNS = [
+    Turn(("What is a cello?",), ("The cello is a bowed instrument with four strings, tuned in fifths.",)),
+    Turn(("I never sleep well.", "Why not?", "Too much tea, I guess."), ("Green tea has less caffeine.",)),
+    Turn(("Tell me about the X7.",), ("The X7 laptop weighs 1.2 kg and its battery lasts 14 hours.",)),
+]
+REPLY = "I love it! It has four strings, and it weighs 1.2 kg, but I think the tea is a waste of money."
+
+
+@pytest.fixture(scope="module")
+def pair():
+    """One tiny generator, in float and fast."""
+    slow, original = tiny.generator(), tiny.published()
+    bart = from_published(original.config.to_dict(), original.state_dict())
+    built = graphs.base_graphs(bart, tiny.tokens())
+    built |= graphs.structure_graphs(bart, slow.structure, tiny.tokens())
+    styles = dict(zip(slow.module_names[2:], slow.styles, strict=True))
+    return slow, FastGenerator(slow, slow.structure, styles, {n: Session(g) for n, g in built.items()})
+
+
+@pytest.fixture(scope="module")
+def fast():
+    return Models()
+
+
+@torch.no_grad()
+def states(generator, tokens, modules):
+    """Of `REPLY` to each turn, with the given modules taking turns token by token."""
+    encoded = generator.encode([tokens.source(turn.knowledge, turn.context) for turn in TURNS])
+    reply = torch.tensor([[*tokens.ids(REPLY), EOS]] * len(TURNS))
+    chosen = torch.tensor(modules).repeat(reply.numel())[: reply.numel()].view_as(reply)
+    gates = F.one_hot(chosen, len(generator.module_names)).float()
+    return generator.force(encoded, reply, torch.zeros(reply.shape), gates, None).states
+
+
+def written(generator, writers):
+    for _ in decode(generator, writers):
+        pass
+    return writers
+
+
+@pytest.mark.parametrize("modules", [[0], [1], [2], [3], [0, 1, 2, 2, 3]])
+def test_each_module_does_what_it_does_in_float(pair, modules):
+    expected, found = (states(generator, tiny.tokens(), modules) for generator in pair)
+    by_another = states(pair[0], tiny.tokens(), [(module + 1) % 4 for module in modules])
+    assert (found - expected).norm() < 0.15 * (by_another - expected).norm()
+
+
+@torch.no_grad()
+def test_the_output_layer_keeps_the_order_of_its_list(pair):
+    h, listed = states(pair[0], tiny.tokens(), [1])[0], torch.tensor([2, 17, 299, 300, 5000])
+    expected, found = (generator.output_layer(listed)(h) for generator in pair)
+    torch.testing.assert_close(found, expected, atol=0.05 * float(expected.std()), rtol=0)
+
+
+@pytest.mark.parametrize("strength", [0.0, 0.5, 1.5])
+@torch.no_grad()
+def test_strength_and_the_adapters_effect_are_as_in_float(pair, strength):
+    source, ids = tiny.tokens().source(TURNS[0].knowledge, ()), torch.tensor([[2, 0, 38, 657]])
+    gates = torch.tensor([[[0, 1, 0, 0], [0, 0, strength, 0], [0, 0, 0, strength], [0, 0, 0, strength]]])
+    expected, found = (
+        g.read(ids, torch.arange(4)[None], g.remember(g.encode([source])), gates)[1] for g in pair
+    )
+    torch.testing.assert_close(found, torch.zeros(1, 4) if expected is None else expected, atol=0, rtol=0.05)
+
+
+def test_a_row_is_not_affected_by_a_huge_one_beside_it():
+    torch.manual_seed(0)
+    weight, x = torch.randn(32, 64), torch.randn(50, 64)
+    x[:, 3] += 40  # an outlying channel, which would leave plain int8 an error of 9%
+    with Trace() as trace:
+        y = F.linear(trace.standing_for(x, trace.input("x")), weight)
+    run = Session(trace.finish({"y": y}))
+    assert torch.equal(run(x=x[:1])[0], run(x=torch.cat([x[:1], 1000 * x]))[0][:1])
+    assert (run(x=x)[0] - y).std() < 0.02 * y.std(0).mean()
+
+
+def test_a_call_that_cannot_be_traced_is_refused():
+    with Trace() as trace, pytest.raises(NotImplementedError, match="cumsum"):
+        trace.standing_for(torch.ones(2), trace.input("x")).cumsum(0)
+
+
+def test_a_graph_is_built_once_and_again_when_changed_or_damaged(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEGUE_CACHE", str(tmp_path / "cache"))
+    (tmp_path / "model.safetensors").touch()
+    builds = []
+
+    def build():
+        trace = Trace()
+        builds.append(1)
+        return {"double": trace.finish({"y": trace.node("Add", trace.input("x"), "x")})}
+
+    def builds_after_loading(version):
+        assert cached("own", tmp_path, build, version)["double"](x=torch.ones(1))[0] == 2
+        return len(builds)
+
+    assert [builds_after_loading(version) for version in (1, 1, 2, 2)] == [1, 1, 2, 2]
+    (file,) = tmp_path.rglob("*.onnx")
+    file.write_bytes(file.read_bytes()[:20])
+    assert [builds_after_loading(2), builds_after_loading(2)] == [3, 3]
+    monkeypatch.setenv("SEGUE_CACHE", str(tmp_path / "model.safetensors"))  # no folder can be made there
+    assert builds_after_loading(2) == 4
+
+
+@torch.no_grad()
+def test_the_shipped_model_predicts_as_in_float(fast):
+    def predictions(models):
+        generator = models.generator(styles=["positive", "negative"])
+        output = generator.output_layer(generator.structure.words.nonzero()[:, 0])
+        return output(states(generator, models.tokens, [0] * 4 + [1] * 8 + [2] * 5 + [3] * 9)).log_softmax(-1)
+
+    expected, found = predictions(Models(fast=False)), predictions(fast)
+    assert 0 < (expected.exp() * (expected - found)).sum(-1).mean() < 0.02
+
+
+def test_a_reply_is_the_same_alone_among_other_styles_and_among_other_turns(fast):
+    def attempt(turn, *styles):
+        return Attempt.at(fast, Request(turn, styles, Controls(decoding="sampled", seed=5)))
+
+    alone = attempt(TURNS[0], "negative")
+    (expected,) = written(alone.generator, alone.all_writers)
+    for others in ([], [attempt(turn, "positive") for turn in TURNS[1:]]):
+        together = attempt(TURNS[0], "plain", "positive", "negative")
+        found = written(together.generator, [w for a in (*others, together) for w in a.all_writers])[-1]
+        assert found.text() == expected.text()
+        logs = [[step.log_probability for step in writer.steps] for writer in (found, expected)]
+        assert logs[0] == pytest.approx(logs[1], abs=1e-4)  # one different rounding to int8 would be 0.01
+
+
+def test_the_cache_gives_what_teacher_forcing_gives(pair):
+    generator, tokens = pair[1], tiny.tokens()
+    sources = [tokens.source(turn.knowledge, turn.context) for turn in TURNS]
+    for writer in written(generator, [Writer(tokens, s, Steering("positive"), "1") for s in sources]):
+        reply = torch.tensor([[step.token for step in writer.steps]])
+        modules = torch.tensor([[generator.module_names.index(step.module) for step in writer.steps]])
+        with torch.no_grad():
+            encoded, gates = generator.encode([writer.source]), F.one_hot(modules, 4).float()
+            forced = generator.force(encoded, reply, torch.zeros(reply.shape), gates, None)
+        found = [step.boundary_probability for step in writer.steps]
+        assert found == pytest.approx(forced.boundary_logits[0].sigmoid().tolist(), abs=5e-3)
+
+
+@pytest.mark.parametrize("model", [hub.SENTIMENT, hub.RELEVANCE])
+def test_the_classifiers_agree_with_transformers(fast, model):
+    texts = ["What a dull film.", "Café 🎉 NAÏVE, and lovely!", "", "What a dull film.", "why " * 300]
+    pairs = ["The film is dull and long."] * len(texts) if model is hub.RELEVANCE else None
+    expected = Models(fast=False).classifier(model.name)
+    found = fast.classifier(model.name)
+    assert found.labels == expected.labels
+    torch.testing.assert_close(found.logits(texts, pairs), expected.logits(texts, pairs), atol=0.5, rtol=0)
+    assert found.confidence([], found.labels[0]) == []
