@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from pipeline.errors import SegueError
-from pipeline.knowledge.findings import Selection
+from pipeline.knowledge.findings import ANSWERS, Answer, Document, Selection, Support
 from pipeline.text.display.segments import notebook_html
 from pipeline.text.measures import Shares
 from pipeline.turns import DEFAULT_STRUCTURE, PLAIN, Segment, Turn
@@ -15,7 +15,7 @@ DECODINGS = ("ranked", "greedy", "sampled")
 STRENGTHS = (0.0, 1.5)
 KNOWLEDGE_BIASES = (-4.0, 4.0)
 LONGEST_PLAN = 6
-MOST_STYLES = 6
+MOST_STYLES = 8
 LONGEST_INPUT = 500_000  # characters of knowledge and conversation together
 
 
@@ -29,12 +29,15 @@ class Controls:
     strength: float = 1.0
     knowledge_bias: float = 0.0
     plan: tuple[str, ...] = ()
+    answer: str | None = None  # the kind of answer to give, whatever the reader finds
 
     def __post_init__(self) -> None:
         plan = self.plan.replace(",", " ").split() if isinstance(self.plan, str) else self.plan
         object.__setattr__(self, "plan", tuple(plan))
         if self.decoding not in DECODINGS:
             raise SegueError(f"there is no decoding {self.decoding!r}; choose from {', '.join(DECODINGS)}")
+        if self.answer not in (None, *ANSWERS):
+            raise SegueError(f"there is no kind of answer {self.answer!r}; choose from {', '.join(ANSWERS)}")
         for name, value, (low, high) in (
             ("strength", self.strength, STRENGTHS),
             ("knowledge bias", self.knowledge_bias, KNOWLEDGE_BIASES),
@@ -53,6 +56,7 @@ class Request:
     styles: tuple[str, ...] = DEFAULT_STYLES
     controls: Controls = field(default_factory=Controls)
     kept: tuple[tuple[str, str], ...] | None = None  # see `Reply.rewriting`
+    documents: tuple[Document, ...] = ()  # further knowledge, beside the turn's
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "turn", Turn(self.turn.context, self.turn.knowledge))
@@ -94,10 +98,13 @@ class Reply:
     shares: Shares
     selection: Selection
     notes: tuple[str, ...] = ()  # what was left out of the input
+    answer: Answer | None = None
     draft: bool = False  # still being written; a draft lacks the fields below
     tokens: tuple[Token, ...] = ()
     unsupported: tuple[tuple[int, int], ...] = ()  # numbers and names in neither knowledge nor conversation
     candidates: tuple[Candidate, ...] = ()  # best first, so this reply leads; empty unless it was ranked
+    supports: tuple[Support, ...] = ()  # one for each segment; empty without knowledge
+    faithfulness: float | None = None
 
     def _repr_html_(self) -> str:
         return notebook_html(self.text, self.segments, self.unsupported)
@@ -109,4 +116,5 @@ class Reply:
                 f"the reply has {len(self.segments)} segments, so there is none at {segment + 1}"
             )
         kept = tuple((self.text[s.start : s.end], s.module) for s in self.segments[:segment])
-        return Request(self.request.turn, (self.style,), replace(self.request.controls, plan=(module,)), kept)
+        controls = replace(self.request.controls, plan=(module,))
+        return replace(self.request, styles=(self.style,), controls=controls, kept=kept)

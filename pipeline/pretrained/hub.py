@@ -39,6 +39,7 @@ class HubModel:
 
 
 BART = HubModel("facebook/bart-base", "aadd2ab0ae0c8268c7c9693540e9904811f36177", _BYTE_PAIR)
+FLAN = HubModel("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", _BYTE_PAIR)
 SENTIMENT = HubModel(
     "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     "714eb0fa89d2f80546fda750413ed43d93601a13",
@@ -46,6 +47,9 @@ SENTIMENT = HubModel(
 )
 RELEVANCE = HubModel(
     "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", _WORDPIECE
+)
+EMBEDDING = HubModel(
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", _WORDPIECE
 )
 ROBERTA = HubModel("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", _BYTE_PAIR)
 
