@@ -3,6 +3,7 @@
 The names in `__all__` are the public API. Every submodule is internal, and may change in any release.
 """
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from pipeline.decoding.replies import Controls, Reply, Request
@@ -12,6 +13,11 @@ from pipeline.turns import Segment, Turn, read_turns
 
 if TYPE_CHECKING:
     from pipeline.api import Segue
+
+# Each library reads its setting once, when it is first imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # PyTorch's idle threads sleep, and do not spin
 
 __all__ = [
     "Controls",

@@ -1,11 +1,11 @@
 """Graphs on disk and in ONNX Runtime."""
 
 import ctypes
-import hashlib
+import json
 import platform
 import shutil
-import tempfile
-from collections.abc import Callable, Iterator, Mapping
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -17,9 +17,14 @@ from threadpoolctl import ThreadpoolController
 from torch import Tensor
 
 from pipeline.store import paths
+from pipeline.store.cache import digest
+from pipeline.store.files import write_whole
 
 _TYPES = {torch.float32: np.float32, torch.int32: np.int32, torch.int64: np.int64}
 _NOWHERE = 64  # an empty tensor has no address, and ONNX Runtime insists on one
+_INDEX = "graphs.json"  # each graph's checksum; written last, so that a folder is whole or counts as absent
+
+onnxruntime.disable_telemetry_events()  # Windows has a channel that `ORT_DISABLE_TELEMETRY` does not close
 
 
 class Session:
@@ -30,12 +35,9 @@ class Session:
         options.intra_op_num_threads = torch.get_num_threads()
         options.enable_mem_pattern = False  # it would keep a plan for every shape that it has met
         options.log_severity_level = 3
-        options.add_session_config_entry(
-            "session.force_spinning_stop", "1"
-        )  # leave the cores to the next graph
-        options.add_session_config_entry(
-            "session.x64quantprecision", "1"
-        )  # without VNNI, sums could saturate
+        # On a busy computer, a thread that spins takes the core from the one that it is waiting for.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.add_session_config_entry("session.x64quantprecision", "1")  # without VNNI, sums saturate
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def __call__(self, **inputs: Tensor) -> list[Tensor]:
@@ -81,36 +83,49 @@ def _pools() -> ThreadpoolController:
 
 
 def cached(
-    name: str, base: Path, build: Callable[[], Mapping[str, bytes]], version: object = None
+    name: str,
+    base: Path,
+    build: Callable[[], Mapping[str, bytes]],
+    version: object = None,
+    code: Sequence[str] = (),
 ) -> dict[str, Session]:
-    """The graphs that `build` makes. They are kept until the base model, `version` or the code changes."""
-    here, weights = Path(__file__).parent, (base / "model.safetensors").resolve()
-    folders = ("runtime", "pretrained", "generator")
-    code = [file.read_bytes() for folder in folders for file in sorted((here.parent / folder).rglob("*.py"))]
-    digest = hashlib.sha256(repr((weights, weights.stat().st_mtime_ns, version, code)).encode()).hexdigest()[
-        :16
-    ]
-    sessions = _open_or_build(paths.graphs_dir(name) / digest, build)
+    """The graphs that `build` makes, kept until the weights in `base`, `version` or the code changes.
+
+    `code` names the files that shape the graphs, as patterns within `pipeline/`, such as "generator/t5.py".
+    By default it is the whole room in which `build` is defined. The tracer always counts.
+    """
+    code = code or [build.__module__.removeprefix("pipeline.").partition(".")[0] + "/**/*.py"]
+    patterns = ("runtime/int8.py", "runtime/tracing.py", "pretrained/calibration.py", *code)
+    files = [file for pattern in patterns for file in sorted((paths.ROOT / "pipeline").glob(pattern))]
+    weights = (base / "model.safetensors").resolve()  # too large to read at every start
+    folder = paths.graphs_dir(name) / digest(str(weights), weights.stat().st_mtime_ns, version, *files)
+    sessions = _open(folder) or _build(folder, build)
     if platform.libc_ver()[0] == "glibc":  # it would hold on to some 300 MB that loading has freed
         ctypes.CDLL(None).malloc_trim(0)
     return sessions
 
 
-def _open_or_build(folder: Path, build: Callable[[], Mapping[str, bytes]]) -> dict[str, Session]:
-    with suppress(Exception):  # ONNX Runtime's errors for a damaged file share no other base class
-        if sessions := {file.stem: Session(file) for file in folder.iterdir()}:
-            return sessions
+def forget(name: str) -> None:
+    """Removes the graphs that `cached` keeps under `name`."""
+    shutil.rmtree(paths.graphs_dir(name), ignore_errors=True)
+
+
+def _open(folder: Path) -> dict[str, Session] | None:
+    with suppress(Exception):  # ONNX Runtime's errors share no other base class
+        sums = json.loads((folder / _INDEX).read_bytes())
+        files = {part: folder / f"{part}.onnx" for part in sums}
+        if all(zlib.crc32(file.read_bytes()) == sums[part] for part, file in files.items()):
+            return {part: Session(file) for part, file in files.items()}
+    return None
+
+
+def _build(folder: Path, build: Callable[[], Mapping[str, bytes]]) -> dict[str, Session]:
+    """In place of older versions. A session that is opened from bytes keeps them, so files come first."""
     graphs = build()
-    with suppress(OSError):  # with a full or read-only disk, it is built each time
-        _store(folder, graphs)
-    return {part: Session(graph) for part, graph in graphs.items()}
-
-
-def _store(folder: Path, graphs: Mapping[str, bytes]) -> None:
-    """In place of older versions. The folder appears whole, since another process may be looking for it."""
-    shutil.rmtree(folder.parent, ignore_errors=True)
-    folder.parent.mkdir(parents=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent.parent, ignore_cleanup_errors=True) as scratch:
+    with suppress(OSError):  # with a full or read-only disk, they are built each time
+        for other in set(folder.parent.glob("*")) - {folder}:
+            shutil.rmtree(other, ignore_errors=True)
         for part, graph in graphs.items():
-            (Path(scratch) / f"{part}.onnx").write_bytes(graph)
-        Path(scratch).rename(folder)
+            write_whole(folder / f"{part}.onnx", graph)
+        write_whole(folder / _INDEX, json.dumps({part: zlib.crc32(graph) for part, graph in graphs.items()}))
+    return _open(folder) or {part: Session(graph) for part, graph in graphs.items()}

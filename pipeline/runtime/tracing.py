@@ -20,6 +20,7 @@ from pipeline.runtime.int8 import LEVELS, quantise
 
 MICROSOFT = "com.microsoft"  # the domain of ONNX Runtime's own operators
 Operand = Tensor | str | Sequence[int]  # a traced tensor or a weight, a node's output, or a list of sizes
+_DESCRIBING = {"__get__", "size", "dim"}  # such as `x.shape` and `x.dtype`, which say nothing of the values
 
 
 class Trace(TorchFunctionMode):
@@ -77,24 +78,33 @@ class Trace(TorchFunctionMode):
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: Any = None
     ) -> Any:
-        result = func(*args, **(kwargs or {}))
-        results = result if type(result) is tuple else (result,)
-        if (
-            self._paused
-            or not isinstance(results[0], Tensor)
-            or self._traced.keys().isdisjoint(map(id, args))
-        ):
+        kwargs = kwargs or {}
+        result = func(*args, **kwargs)
+        if self._paused or not self.reaches(*args, *kwargs.values()):
             return result
-        if func not in _NODES:
-            raise NotImplementedError(f"the fast path has no ONNX nodes for {func.__name__}")
-        names = _NODES[func](self, *args, **(kwargs or {}))
+        if func.__name__ in _DESCRIBING and not isinstance(result, Tensor):
+            return result
+        _require(func in _NODES, func.__name__)
+        names = _NODES[func](self, *args, **kwargs)
+        results = result if isinstance(result, tuple) else (result,)
         for example, name in zip(results, [names] if isinstance(names, str) else names, strict=True):
             self.standing_for(example, name)
         return result
 
+    def reaches(self, *values: object) -> bool:
+        """Whether any of them depends on an input, be it inside a list."""
+        return any(self.reaches(*v) if isinstance(v, list | tuple) else id(v) in self._traced for v in values)
+
+
+def _require(known: bool, call: str) -> None:
+    """Left out of the graph, a call's result would be built in as a constant."""
+    if not known:
+        raise NotImplementedError(f"the fast path has no ONNX nodes for {call}")
+
 
 def _linear(trace: Trace, x: Tensor, weight: Tensor, bias: Tensor | None = None) -> str:
     """Each row of `x` has a scale of its own and the sums are of integers, so no row affects another."""
+    _require(not trace.reaches(weight, bias), "linear with weights that depend on an input")
     matrix = quantise(weight, bias, example=x)
     even = trace.node("Mul", trace.node("Sub", x, matrix.centre), matrix.evening)
     largest = trace.node("ReduceMax", trace.node("Abs", even), [-1])
@@ -106,32 +116,59 @@ def _linear(trace: Trace, x: Tensor, weight: Tensor, bias: Tensor | None = None)
     return trace.node("Add", trace.node("Mul", product, largest), matrix.bias)
 
 
-def _layer_norm(trace: Trace, x: Tensor, _: Any, weight: Tensor, bias: Tensor, eps: float) -> str:
-    return trace.node("LayerNormalization", x, weight, bias, epsilon=eps)
+def _layer_norm(trace: Trace, x: Tensor, shape: Any, weight: Tensor, bias: Tensor, eps: float) -> str:
+    return trace.node("LayerNormalization", x, weight, bias, axis=-len(shape), epsilon=eps)
+
+
+def _rms_norm(trace: Trace, x: Tensor, shape: Any, weight: Tensor, eps: float) -> str:
+    return trace.node("RMSNormalization", x, weight, axis=-len(shape), epsilon=eps)
+
+
+def _elementwise(kind: str) -> Callable[..., str]:
+    return lambda trace, x, y: trace.node(kind, x, y if isinstance(y, Tensor) else x.new_tensor(y))
 
 
 def _transpose(trace: Trace, x: Tensor, first: int, second: int) -> str:
     order = list(range(x.ndim))
-    order[first], order[second] = second, first
+    order[first], order[second] = order[second], order[first]
     return trace.node("Transpose", x, perm=order)
 
 
-def _attention(trace: Trace, query: Tensor, keys: Tensor, values: Tensor, visible: None) -> str:
-    assert visible is None, "texts are encoded one at a time, with no padding to hide"
-    return trace.node("Attention", query, keys, values)
+def _unflatten(trace: Trace, x: Tensor, axis: int, sizes: Sequence[int]) -> str:
+    _require(axis in (-1, x.ndim - 1), "unflatten of any axis but the last")
+    return trace.node("Reshape", x, [0] * (x.ndim - 1) + list(sizes))
+
+
+def _chunk(trace: Trace, x: Tensor, chunks: int, dim: int = 0) -> list[str]:
+    """Of an axis whose size is fixed, such as the width."""
+    size = -(-x.shape[dim] // chunks)
+    return [trace.node("Slice", x, [start], [start + size], [dim]) for start in range(0, x.shape[dim], size)]
+
+
+def _attention(
+    trace: Trace, q: Tensor, k: Tensor, v: Tensor, attn_mask: Tensor | None = None, scale: float | None = None
+) -> str:
+    """A mask, [1, H, S, S], is added to the scores."""
+    if attn_mask is None:
+        return trace.node("Attention", q, k, v, scale=scale)
+    _require(trace.reaches(attn_mask), "attention with a mask that is fixed to the example's length")
+    return trace.node("Attention", q, k, v, attn_mask, scale=scale)
 
 
 # In a Reshape, 0 keeps a dimension's size, so the example's batch and length are not built in.
 _NODES: dict[Callable[..., Any], Callable[..., str | list[str]]] = {
     F.linear: _linear,
     F.layer_norm: _layer_norm,
-    F.gelu: lambda trace, x: trace.node("Gelu", x),
+    F.rms_norm: _rms_norm,
+    F.gelu: lambda trace, x, approximate="none": trace.node("Gelu", x, approximate=approximate),
     F.scaled_dot_product_attention: _attention,
-    Tensor.add: lambda trace, x, y: trace.node("Add", x, y),
+    Tensor.add: _elementwise("Add"),
+    Tensor.mul: _elementwise("Mul"),
+    Tensor.chunk: _chunk,
     Tensor.transpose: _transpose,
     Tensor.permute: lambda trace, x, *order: trace.node("Transpose", x, perm=order),
-    Tensor.flatten: lambda trace, x, first: trace.node("Reshape", x, [0] * first + [-1]),
-    Tensor.unflatten: lambda trace, x, _, sizes: trace.node("Reshape", x, [0] * (x.ndim - 1) + list(sizes)),
+    Tensor.flatten: lambda trace, x, first: trace.node("Reshape", x, [0] * (first % x.ndim) + [-1]),
+    Tensor.unflatten: _unflatten,
     Tensor.unbind: lambda trace, x, axis: [
         trace.node("Gather", x, torch.tensor(index), axis=axis) for index in range(x.shape[axis])
     ],
