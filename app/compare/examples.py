@@ -3,14 +3,13 @@
 `python -m app.compare.examples` writes their replies to stored.json, to be shown while the model loads.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from app.views.turns import turn_of
 from pipeline.decoding.replies import Reply, Request
 from pipeline.serving.saved import load_replies, save_replies
-from pipeline.turns import Turn
 
 STORED = Path(__file__).with_name("stored.json")
 
@@ -59,14 +58,6 @@ EXAMPLES = {
         "How often is the Eiffel Tower painted?",
     ),
 }
-
-
-def turn_of(knowledge: str, conversation: str) -> Turn:
-    return Turn(_filled(conversation.splitlines()), _filled([knowledge]))
-
-
-def _filled(texts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(text.strip() for text in texts if text.strip())
 
 
 def stored_replies(request: Request) -> tuple[Reply, ...]:
