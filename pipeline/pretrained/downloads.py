@@ -1,30 +1,20 @@
 """Fetching the pretrained models ahead of their use, with progress."""
 
 import io
-import os
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
-from huggingface_hub import hf_hub_download
 from tqdm import tqdm
 
 from pipeline.pretrained.hub import HubModel
 
 Progress = Callable[[str, int, int], None]  # stage, megabytes done, megabytes in all
-_WEIGHTS = "model.safetensors"
 
 
-def fetch(models: Iterable[HubModel], progress: Progress) -> None:
+def fetch(models: Iterable[HubModel], progress: Progress, thorough: bool = False) -> None:
     """A model that is already here costs no request, and reports no progress."""
     for model in models:
-        replace(model, files=tuple(file for file in model.files if file != _WEIGHTS)).folder()
-        if not os.environ.get("SEGUE_MODELS"):
-            with suppress(Exception):  # `folder` tries once more, and says what is wrong
-                bar = _reporting(f"Downloading {model.name}", progress)
-                hf_hub_download(model.name, _WEIGHTS, revision=model.revision, tqdm_class=bar)
-        model.folder()
+        model.folder(thorough, _reporting(f"Downloading {model.name}", progress))
 
 
 def _reporting(stage: str, progress: Progress) -> type[tqdm]:

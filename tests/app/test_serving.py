@@ -1,13 +1,11 @@
 import socket
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from pipeline.cli import main
-from pipeline.pretrained import downloads, hub
 from pipeline.store.paths import ROOT
 
 
@@ -55,24 +53,3 @@ def test_compare_draws_without_torch():
         "import sys, app.frame, app.compare.dialogs, app.compare.examples; sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
-
-
-def test_a_download_reports_its_megabytes(monkeypatch, tmp_path):
-    def download(name, file, revision, tqdm_class=None):
-        if tqdm_class:
-            with tqdm_class(total=4_000_000, unit="B", name="any") as bar:
-                bar.update(4_000_000)
-        return tmp_path / file
-
-    monkeypatch.delenv("SEGUE_MODELS", raising=False)
-    monkeypatch.setattr(hub, "hf_hub_download", download)
-    monkeypatch.setattr(downloads, "hf_hub_download", download)
-    reports = []
-    downloads.fetch([replace(hub.BART, name="some/model")], lambda *report: reports.append(report))
-    assert (reports[0], reports[-1]) == (("Downloading some/model", 0, 4), ("Downloading some/model", 4, 4))
-
-
-def test_download_names_the_model_that_is_missing(monkeypatch, tmp_path, capsys):
-    monkeypatch.setenv("SEGUE_MODELS", str(tmp_path))
-    assert main(["download"]) == 2
-    assert "bart-base" in capsys.readouterr().err

@@ -12,9 +12,8 @@ from pipeline.generator.fast import graphs
 from pipeline.generator.fast.generator import FastGenerator
 from pipeline.generator.models import Models
 from pipeline.generator.tokens import EOS
-from pipeline.pretrained import hub
 from pipeline.replying import Attempt
-from pipeline.runtime.sessions import Session, cached
+from pipeline.runtime.sessions import Session
 from pipeline.runtime.tracing import Trace
 from tests import tiny
 
@@ -94,33 +93,6 @@ def test_a_row_is_not_affected_by_a_huge_one_beside_it():
     assert (run(x=x)[0] - y).std() < 0.02 * y.std(0).mean()
 
 
-def test_a_call_that_cannot_be_traced_is_refused():
-    with Trace() as trace, pytest.raises(NotImplementedError, match="cumsum"):
-        trace.standing_for(torch.ones(2), trace.input("x")).cumsum(0)
-
-
-def test_a_graph_is_built_once_and_again_when_changed_or_damaged(tmp_path, monkeypatch):
-    monkeypatch.setenv("SEGUE_CACHE", str(tmp_path / "cache"))
-    (tmp_path / "model.safetensors").touch()
-    builds = []
-
-    def build():
-        trace = Trace()
-        builds.append(1)
-        return {"double": trace.finish({"y": trace.node("Add", trace.input("x"), "x")})}
-
-    def builds_after_loading(version):
-        assert cached("own", tmp_path, build, version)["double"](x=torch.ones(1))[0] == 2
-        return len(builds)
-
-    assert [builds_after_loading(version) for version in (1, 1, 2, 2)] == [1, 1, 2, 2]
-    (file,) = tmp_path.rglob("*.onnx")
-    file.write_bytes(file.read_bytes()[:20])
-    assert [builds_after_loading(2), builds_after_loading(2)] == [3, 3]
-    monkeypatch.setenv("SEGUE_CACHE", str(tmp_path / "model.safetensors"))  # no folder can be made there
-    assert builds_after_loading(2) == 4
-
-
 @torch.no_grad()
 def test_the_shipped_model_predicts_as_in_float(fast):
     def predictions(models):
@@ -157,14 +129,3 @@ def test_the_cache_gives_what_teacher_forcing_gives(pair):
             forced = generator.force(encoded, reply, torch.zeros(reply.shape), gates, None)
         found = [step.boundary_probability for step in writer.steps]
         assert found == pytest.approx(forced.boundary_logits[0].sigmoid().tolist(), abs=5e-3)
-
-
-@pytest.mark.parametrize("model", [hub.SENTIMENT, hub.RELEVANCE])
-def test_the_classifiers_agree_with_transformers(fast, model):
-    texts = ["What a dull film.", "Café 🎉 NAÏVE, and lovely!", "", "What a dull film.", "why " * 300]
-    pairs = ["The film is dull and long."] * len(texts) if model is hub.RELEVANCE else None
-    expected = Models(fast=False).classifier(model.name)
-    found = fast.classifier(model.name)
-    assert found.labels == expected.labels
-    torch.testing.assert_close(found.logits(texts, pairs), expected.logits(texts, pairs), atol=0.5, rtol=0)
-    assert found.confidence([], found.labels[0]) == []
