@@ -20,6 +20,7 @@ class Passage:
 class Document:
     name: str
     passages: tuple[Passage, ...]
+    note: str = ""  # what was left unread, for the user
 
 
 @dataclass(frozen=True)
@@ -29,18 +30,37 @@ class Sentence:
     selected: bool
     file: str = ""  # the document that it is from, if any
     place: str = ""
+    position: int = 0  # among all the knowledge's sentences
+    heading: str = ""  # where the text needs it, to say what it is about
+
+    @property
+    def source(self) -> str:
+        """For a citation, such as "faq.pdf, page 3, Billing". Empty for a pasted text without headings."""
+        return ", ".join(filter(None, (self.file, self.place)))
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The likeliest of the knowledge's `total` sentences, with those that the generator reads first."""
+    """The likeliest of the knowledge's `total` sentences, best first, the selected ones before the rest."""
 
     sentences: tuple[Sentence, ...]
     total: int
+    fit: float | None = None  # the probability that the best is on the matter asked; None if all are selected
 
     @property
     def selected(self) -> tuple[str, ...]:
         return tuple(sentence.text for sentence in self.sentences if sentence.selected)
+
+    @property
+    def read(self) -> tuple[str, ...]:
+        """What the reader and the generator are given: the selected texts, in their original order."""
+        texts, heading = [], ""
+        for sentence in sorted(self.sentences, key=lambda sentence: sentence.position):
+            if sentence.selected:
+                opens = sentence.heading not in ("", heading)
+                texts.append(f"{sentence.heading}: {sentence.text}" if opens else sentence.text)
+                heading = sentence.heading
+        return tuple(texts)
 
 
 @dataclass(frozen=True)
