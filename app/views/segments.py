@@ -4,9 +4,18 @@ from collections.abc import Iterable
 
 from app.views import escape
 from pipeline.text.display.segments import coloured, marked, segments_html
+from pipeline.text.display.verdicts import as_evidence, evidence_html
 from pipeline.turns import Segment
 
-__all__ = ["coloured", "highlighted_html", "legend_html", "segments_html", "swatch_html"]
+__all__ = [
+    "as_evidence",
+    "coloured",
+    "evidence_html",
+    "highlighted_html",
+    "legend_html",
+    "segments_html",
+    "swatch_html",
+]
 
 
 def highlighted_html(text: str, spans: Iterable[Segment]) -> str:

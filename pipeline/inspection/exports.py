@@ -1,40 +1,55 @@
 """Exporting results as JSON Lines or CSV, and loading them again with nothing lost."""
 
 import json
+import math
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
 from pipeline.errors import SegueError
+from pipeline.inspection.records import record_of, result_of
 from pipeline.inspection.results import Segmented
-from pipeline.turns import BadRow, Segment, Table, Turn
+from pipeline.turns import BadRow, Table, Turn
 from pipeline.turns.files import checked
-from pipeline.turns.writing import json_lines, spreadsheet_csv, unguarded
+from pipeline.turns.writing import spreadsheet_csv, unguarded
 
-VERSION = 1
+VERSION = 2
 MARK = "segue_export"  # the column that holds the version
 _IN_JSON = "json_columns"  # in a CSV, which of the user's columns hold JSON and not text
-_LISTS = ("context", "knowledge", "segments", "ranker_segments")
+_NESTED = ("context", "knowledge", "segments", "ranker_segments", "verdicts")
+_ORIGIN = {"version": "segue_version", "weights": "segue_weights", "seed": "segue_seed"}
 _OWN = {
-    *("id", "response", "segmented", "pklg", "lklg", "pklg_module", "lklg_module"),
-    *("corrected", "probability", MARK, _IN_JSON, *_LISTS),
+    *("id", "response", "segmented", "pklg", "lklg", "pklg_module", "lklg_module", "faithfulness"),
+    *("corrected", "probability", MARK, _IN_JSON, *_NESTED, *_ORIGIN.values()),
 }
+_OWN_IN = {1: _OWN - {"faithfulness", "verdicts", *_ORIGIN.values()}, VERSION: _OWN}
 _RENAMED = "original."  # put before a user's column that has one of those names
+_NOT_JSON = re.compile(r'("(?:[^"\\]|\\.)*+")|Infinity|NaN')  # a string, or what Python writes outside one
+# What format 1 wrote for a number that is not finite, and what a spreadsheet makes of true and false.
+_SPELLINGS = {"inf": math.inf, "-inf": -math.inf, "nan": None, "TRUE": True, "FALSE": False}
 
 
-def to_json_lines(results: Sequence[Segmented]) -> bytes:
-    return json_lines([_row(result) for result in results])
+def json_text(value: Any) -> str:
+    """Valid JSON, which has no word for infinity but reads 1e999 as it."""
+    text = json.dumps(value, ensure_ascii=False)
+    return _NOT_JSON.sub(lambda found: found[1] or ("null" if found[0] == "NaN" else "1e999"), text)
 
 
-def to_csv(results: Sequence[Segmented]) -> bytes:
-    rows = []
-    for row in map(_row, results):
+def to_json_lines(results: Sequence[Segmented], seed: int | None = None) -> bytes:
+    """`seed` is that of the sample, where the results are one."""
+    return "".join(json_text(_row(result, seed)) + "\n" for result in results).encode()
+
+
+def to_csv(results: Sequence[Segmented], seed: int | None = None) -> bytes:
+    rows = [_row(result, seed) for result in results]
+    for row in rows:
         in_json = [name for name, cell in row.items() if name not in _OWN and not _is_text(cell)]
         row[_IN_JSON] = in_json
-        for name in (*_LISTS, *in_json, "corrected", _IN_JSON):
-            if type(row[name]) not in (int, float):
-                row[name] = json.dumps(row[name], ensure_ascii=False)
-        rows.append(row)
+        for name in (*_NESTED, *in_json, "corrected", _IN_JSON):
+            if not _is_number(row[name]):
+                row[name] = json_text(row[name])
     return spreadsheet_csv(rows)
 
 
@@ -43,8 +58,13 @@ def _is_text(cell: Any) -> bool:
     return isinstance(cell, str) and cell != ""
 
 
-def _row(result: Segmented) -> dict[str, Any]:
-    turn = result.turn
+def _is_number(cell: Any) -> bool:
+    return type(cell) is int or (type(cell) is float and math.isfinite(cell))
+
+
+def _row(result: Segmented, seed: int | None) -> dict[str, Any]:
+    turn, record = result.turn, record_of(result)
+    origin = (record.pop("origin") or {}) | ({} if seed is None else {"seed": seed})
     return {
         "id": turn.id,
         "context": list(turn.context),
@@ -53,10 +73,10 @@ def _row(result: Segmented) -> dict[str, Any]:
         **{name if _is_free(name) else _RENAMED + name: cell for name, cell in turn.extra.items()},
         "segmented": str(result),
         **asdict(result.shares),
+        "faithfulness": result.faithfulness,
         "corrected": result.corrected,
-        "segments": [asdict(segment) for segment in result.segments],
-        "ranker_segments": [asdict(segment) for segment in result.ranker_segments],
-        "probability": result.probability,
+        **record | {"segments": result.to_json()["segments"]},
+        **{column: origin.get(name) for name, column in _ORIGIN.items()},
         MARK: VERSION,
     }
 
@@ -79,7 +99,7 @@ def restore(table: Table) -> tuple[list[Segmented], list[BadRow]]:
             results.append(_result(row.cells))
         except SegueError as error:
             bad_rows.append(BadRow(row.number, str(error)))
-        except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
             bad_rows.append(BadRow(row.number, "a column of the export is missing or damaged"))
     return results, bad_rows
 
@@ -87,16 +107,24 @@ def restore(table: Table) -> tuple[list[Segmented], list[BadRow]]:
 def _result(cells: Mapping[str, Any]) -> Segmented:
     if int(cells[MARK]) > VERSION:
         raise SegueError(f"it was exported in format {cells[MARK]}: upgrade Segue to open it")
+    own = _OWN_IN[int(cells[MARK])]
     if _IN_JSON in cells:
-        cells = {unguarded(n): unguarded(c) for n, c in cells.items() if c != "" or n in _OWN}
-        cells |= {name: json.loads(cells[name]) for name in (*_LISTS, *json.loads(cells[_IN_JSON]))}
+        cells = {unguarded(n): unguarded(c) for n, c in cells.items() if c != "" or n in own}
+        cells |= {name: json.loads(cells[name]) for name in _NESTED if name in own}
+        cells |= {name: _users(cells[name]) for name in json.loads(cells[_IN_JSON])}
     context, knowledge = tuple(cells["context"]), tuple(cells["knowledge"])
     if not all(isinstance(text, str) for text in (*context, *knowledge, cells["response"])):
         raise TypeError
-    extra = {name.removeprefix(_RENAMED): cell for name, cell in cells.items() if name not in _OWN}
+    extra = {name.removeprefix(_RENAMED): cell for name, cell in cells.items() if name not in own}
     turn = checked(Turn(context, knowledge, cells["response"], str(cells["id"]), extra))
-    segments, by_ranker = (
-        tuple(Segment(int(s["start"]), int(s["end"]), str(s["module"])) for s in cells[name])
-        for name in ("segments", "ranker_segments")
-    )
-    return Segmented(turn, segments, by_ranker, float(str(cells["probability"]).replace(",", ".")))
+    record = {name: cells[name] for name in ("segments", "ranker_segments", "verdicts") if name in own}
+    if _ORIGIN["weights"] in own and cells[_ORIGIN["weights"]]:
+        record["origin"] = {name: cells[column] for name, column in _ORIGIN.items()}
+    return result_of(turn, record | {"probability": str(cells["probability"]).replace(",", ".")})
+
+
+def _users(cell: str) -> Any:
+    """A user's value that was written as JSON. One that a spreadsheet has rewritten stays as its text."""
+    with suppress(ValueError):
+        return json.loads(cell)
+    return _SPELLINGS.get(cell, cell)

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import TYPE_CHECKING, Any
 
 from pipeline.errors import SegueError
+from pipeline.inspection.verdicts import Verdicts
+from pipeline.knowledge.findings import Checked, Support
 from pipeline.text.display.segments import notebook_html
 from pipeline.text.measures import Shares, shares
 from pipeline.turns import Segment, Turn
@@ -16,19 +18,33 @@ if TYPE_CHECKING:  # results are read and exported without torch
 
 
 @dataclass(frozen=True)
+class Origin:
+    """What it takes to get a result again."""
+
+    version: str  # Segue's
+    weights: str  # their hash
+    seed: int = 0  # of the sample that it was drawn in; reading itself draws nothing
+
+
+@dataclass(frozen=True)
 class Segmented:
-    """A response divided into segments. A correction returns a new one, and keeps the ranker's reading."""
+    """A response divided into segments, each with a verdict where there is knowledge.
+
+    A correction returns a new one, which keeps the ranker's reading and the checker's verdicts.
+    """
 
     turn: Turn
     segments: tuple[Segment, ...]
     ranker_segments: tuple[Segment, ...]
     probability: float  # of the ranker's reading
     explanation: "Explanation | None" = field(default=None, compare=False, repr=False)
+    verdicts: Verdicts = Verdicts()
+    origin: Origin | None = None  # an export of format 1 has none
 
     def __post_init__(self) -> None:
-        for segments in (self.segments, self.ranker_segments):
-            edges = [0, *(segment.end for segment in segments)]
-            spans = [(segment.start, segment.end) for segment in segments]
+        for pieces in (self.segments, self.ranker_segments, self.verdicts.checker or self.segments):
+            edges = [0, *(piece.end for piece in pieces)]
+            spans = [(piece.start, piece.end) for piece in pieces]
             if spans != list(pairwise(edges)) or edges[-1] != len(self.text) or any(a >= b for a, b in spans):
                 raise SegueError("the segments do not fit the response")
 
@@ -37,22 +53,49 @@ class Segmented:
         return self.turn.response
 
     @property
-    def corrected(self) -> bool:
+    def resegmented(self) -> bool:
+        """Whether a boundary or a module was corrected."""
         return self.segments != self.ranker_segments
+
+    @property
+    def corrected(self) -> bool:
+        return self.resegmented or bool(self.verdicts.corrections)
 
     @cached_property
     def shares(self) -> Shares:
         return shares(self.text, self.segments, self.turn.knowledge)
 
+    @cached_property
+    def supports(self) -> tuple[Support, ...]:
+        """One for each segment, corrections included. Empty without knowledge."""
+        return tuple(map(self.verdicts.on, self.segments)) if self.verdicts.checker else ()
+
+    @property
+    def faithfulness(self) -> float | None:
+        """The probability that every claim is supported, corrections included. None without knowledge."""
+        return self.verdicts.faithfulness
+
     def to_json(self) -> dict[str, Any]:
-        segments = [asdict(segment) for segment in self.segments]
-        return {"id": self.turn.id, "text": self.text, **asdict(self.shares), "segments": segments}
+        supports = map(asdict, self.supports) if self.supports else repeat(None)
+        segments = [asdict(s) | {"support": own} for s, own in zip(self.segments, supports, strict=False)]
+        measures = asdict(self.shares) | {"faithfulness": self.faithfulness}
+        return {"id": self.turn.id, "text": self.text, **measures, "segments": segments}
 
     def __str__(self) -> str:
         return "".join(f"[{s.module}] {self.text[s.start : s.end]}" for s in self.segments)
 
     def _repr_html_(self) -> str:
-        return notebook_html(self.text, self.segments)
+        return notebook_html(self.text, self.segments, supports=self.supports)
+
+    def with_check(self, checked: Checked) -> "Segmented":
+        """Takes the checker's view of `segments`. Corrected verdicts stay."""
+        return replace(self, verdicts=self.verdicts.with_check(self.segments, checked))
+
+    def with_verdict(self, index: int, verdict: str) -> "Segmented":
+        return replace(self, verdicts=self.verdicts.with_correction(self.segments[index], verdict))
+
+    def uncorrected(self) -> "Segmented":
+        return replace(self, segments=self.ranker_segments, verdicts=replace(self.verdicts, corrections=()))
 
     def with_segments(self, segments: Sequence[Segment]) -> "Segmented":
         return replace(self, segments=tuple(segments))

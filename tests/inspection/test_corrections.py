@@ -15,9 +15,10 @@ def test_the_shares_follow_a_correction_and_the_rankers_reading_is_kept(segmente
         "text": "I like it. It weighs 1.2 kg.",
         **dict.fromkeys(("pklg", "pklg_module"), 0.5),
         **dict.fromkeys(("lklg", "lklg_module"), 4 / 7),
+        "faithfulness": None,
         "segments": [
-            {"start": 0, "end": 11, "module": "context"},
-            {"start": 11, "end": 28, "module": "plain"},
+            {"start": 0, "end": 11, "module": "context", "support": None},
+            {"start": 11, "end": 28, "module": "plain", "support": None},
         ],
     }
     assert corrected.corrected and corrected.ranker_segments == result.segments and not result.corrected

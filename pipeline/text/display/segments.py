@@ -1,10 +1,12 @@
-"""A text as its segments, each in its module's colour and under its name."""
+"""A text as its segments, each in its module's colour, with the module's name and the checker's verdict."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import chain, repeat
 from pathlib import Path
 
 from pipeline.text.display import palette
+from pipeline.text.display.verdicts import Verdict, evidence_html, judged, lighting, verdict_html
 from pipeline.turns import Segment
 
 STYLE_SHEET = Path(__file__).with_name("segments.css").read_text(encoding="utf-8")
@@ -12,21 +14,27 @@ Span = tuple[int, int]
 _UNSUPPORTED = '<mark title="In neither the knowledge nor the conversation">'
 
 
-def segments_html(text: str, segments: Sequence[Segment], unsupported: Sequence[Span] = ()) -> str:
-    """The `unsupported` spans get a wavy underline."""
+def segments_html(
+    text: str, segments: Sequence[Segment], unsupported: Sequence[Span] = (), supports: Sequence[Verdict] = ()
+) -> str:
+    """`supports` has a verdict for each segment, or is empty. `unsupported` spans get a wavy underline."""
     marks = [(start, end, _UNSUPPORTED, "</mark>") for start, end in unsupported]
     boxes = (
-        f'<div class="segment" {coloured(s.module)}>'
+        f'<div class="segment" {coloured(s.module)} {judged(support) if support else ""}>'
         f'<span class="segment-label">{escape(s.module)}</span>'
-        f'<span class="segment-text">{marked(text, s.start, s.end, marks)}</span></div>'
-        for s in segments
+        f'<span class="segment-text">{marked(text, s.start, s.end, marks)}</span>'
+        f"{verdict_html(support) if support else ''}</div>"
+        for s, support in zip(segments, chain(supports, repeat(None)), strict=False)
     )
-    return f'<div class="segments">{"".join(boxes)}</div>'
+    return f'<div class="segments">{"".join(boxes)}</div>{lighting(supports)}'
 
 
-def notebook_html(text: str, segments: Sequence[Segment], unsupported: Sequence[Span] = ()) -> str:
-    """With the style sheet, which a page has already."""
-    return f"<style>{STYLE_SHEET}</style>{segments_html(text, segments, unsupported)}"
+def notebook_html(
+    text: str, segments: Sequence[Segment], unsupported: Sequence[Span] = (), supports: Sequence[Verdict] = ()
+) -> str:
+    """With the evidence, and the style sheet, which a page has already."""
+    body = segments_html(text, segments, unsupported, supports)
+    return f"<style>{STYLE_SHEET}</style>{body}{evidence_html(supports)}"
 
 
 def coloured(module: str) -> str:
