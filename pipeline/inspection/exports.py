@@ -70,7 +70,7 @@ def _row(result: Segmented, seed: int | None) -> dict[str, Any]:
         "context": list(turn.context),
         "knowledge": list(turn.knowledge),
         "response": turn.response,
-        **{name if _is_free(name) else _RENAMED + name: cell for name, cell in turn.extra.items()},
+        **other_columns(turn),
         "segmented": str(result),
         **asdict(result.shares),
         "faithfulness": result.faithfulness,
@@ -79,6 +79,11 @@ def _row(result: Segmented, seed: int | None) -> dict[str, Any]:
         **{column: origin.get(name) for name, column in _ORIGIN.items()},
         MARK: VERSION,
     }
+
+
+def other_columns(turn: Turn) -> dict[str, Any]:
+    """The user's own, renamed where Segue has one of that name."""
+    return {name if _is_free(name) else _RENAMED + name: cell for name, cell in turn.extra.items()}
 
 
 def _is_free(name: str) -> bool:
