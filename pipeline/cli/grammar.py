@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from pipeline.cli import Commands
 from pipeline.errors import SegueError
+from pipeline.store.files import write_whole
 from pipeline.store.paths import SHIPPED
 
 if TYPE_CHECKING:
@@ -173,5 +174,5 @@ def experiment(arguments: argparse.Namespace) -> None:
     with Bars() as progress:
         results = run_experiment(arguments.train, arguments.test, arguments.checkpoint, progress)
     if arguments.out:
-        arguments.out.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+        write_whole(arguments.out, json.dumps(results, indent=1) + "\n")
     print(json.dumps(results) if arguments.json else report(results))

@@ -4,7 +4,7 @@
     best = dutch.parse("Jan zag de man")[0]
     [sentence.text for sentence in dutch.generate(best.logical_form)]
 
-Start reading at dutch.grammar, then structures, rules, parser, generator and features.
+Start reading at formalism/dutch.grammar, then structures and rules, charts/, and learning/features.
 """
 
 from pipeline.grammar.dutch import MAX_WORDS, MODELS, Dutch, Reading, Realisation, ranked

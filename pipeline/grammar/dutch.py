@@ -17,6 +17,7 @@ from pipeline.grammar.learning.features import GENERATION, PARSING, SUBJECT_FRON
 from pipeline.grammar.learning.model import Model
 from pipeline.maxent import Features, Ranker
 from pipeline.store.paths import SHIPPED
+from pipeline.turns.types import text_of
 
 CHECKPOINT = SHIPPED / "dutch"
 REVERSIBLE = "reversible"
@@ -74,6 +75,7 @@ def subject_first(
 
 
 def checked_tokens(sentence: str) -> list[Token]:
+    sentence = text_of(sentence, "sentence")
     if len(sentence) > MAX_CHARACTERS:
         raise SegueError(
             f"the sentence is over the limit of {MAX_WORDS} words and {MAX_CHARACTERS} characters"
@@ -126,6 +128,8 @@ class Dutch:
         A long one has more than the search keeps. To rank a certain sentence among them, pass it as
         `seeking`: it is listed if the generator can derive it.
         """
+        if not isinstance(logical_form, Node):
+            raise SegueError("generate takes the `logical_form` of a reading that parse gave")
         size = sum(len(node.word.form.split()) for node in logical_form.walk())
         if size > MAX_WORDS:
             raise SegueError(f"the logical form has {size} words, and the limit is {MAX_WORDS}")

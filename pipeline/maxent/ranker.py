@@ -13,6 +13,7 @@ from scipy.special import softmax
 
 from pipeline.errors import SegueError
 from pipeline.maxent.data import Dataset, Features, Floats
+from pipeline.store.files import write_whole
 
 FORMAT = "segue-ranker"
 VERSION = 1
@@ -68,7 +69,7 @@ class Ranker:
         """Writes JSON, gzipped if the name ends in .gz."""
         document = {"format": FORMAT, "version": VERSION, "weights": dict(sorted(self.weights.items()))}
         content = json.dumps(document, ensure_ascii=False, indent=0).encode()
-        path.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
+        write_whole(path, gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)
 
     @classmethod
     def load(cls, path: Path) -> "Ranker":

@@ -41,11 +41,24 @@ def bootstrap(
     seed: int = 0,
 ) -> Interval:
     """The mean of `values`, or Σ values / Σ sizes. For a paired test, pass two systems' differences."""
-    above = np.asarray(values, dtype=float)
-    below = np.ones(len(above)) if sizes is None else np.asarray(sizes, dtype=float)
-    draws = np.random.default_rng(seed).integers(len(above), size=(samples, len(above)))
-    low, high = np.percentile(above[draws].sum(axis=1) / below[draws].sum(axis=1), [2.5, 97.5])
-    return Interval(float(above.sum() / below.sum()), float(low), float(high))
+    ratios = resampled(values, np.ones(len(values)) if sizes is None else sizes, samples, seed)
+    return Interval(float(ratios[0]), *np.percentile(ratios[1:], [2.5, 97.5]).tolist())
+
+
+def resampled(
+    values: Sequence[float] | Floats, sizes: Sequence[float] | Floats, samples: int = 2000, seed: int = 0
+) -> Floats:
+    """Σ values / Σ sizes, and then the same of each resample. Calls with one seed and length pair up."""
+    from scipy import stats  # slow to import, and ranking does not need it
+
+    def ratio(above: Floats, below: Floats, axis: int = -1) -> Floats:
+        return above.sum(axis) / np.where(below.any(axis), below.sum(axis), 1)
+
+    data = np.asarray(values, dtype=float), np.asarray(sizes, dtype=float)
+    if len(values) < 2:  # SciPy refuses to resample one item
+        return np.full(samples + 1, ratio(*data))
+    found = stats.bootstrap(data, ratio, n_resamples=samples, paired=True, method="percentile", rng=seed)
+    return np.append(ratio(*data), found.bootstrap_distribution)
 
 
 def cross_validate(

@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import special
 
 Codes: TypeAlias = NDArray[np.uint32]
 Scores: TypeAlias = NDArray[np.float32]
@@ -51,8 +52,7 @@ def with_classes(features: Codes, classes: int) -> Codes:
 
 
 def log_softmax(scores: Scores) -> Scores:
-    scores = scores - scores.max(axis=-1, keepdims=True)
-    return scores - np.log(np.exp(scores).sum(axis=-1, keepdims=True))
+    return special.log_softmax(scores, axis=-1)
 
 
 @dataclass(frozen=True, eq=False)

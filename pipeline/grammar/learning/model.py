@@ -1,6 +1,7 @@
 """All that is induced from the treebank before the ranker, and the candidates that it proposes."""
 
 import gzip
+import io
 import json
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -26,6 +27,7 @@ from pipeline.grammar.learning.hashed import Classifier
 from pipeline.grammar.learning.ngrams import NGrams
 from pipeline.grammar.learning.order_guide import OrderGuide
 from pipeline.grammar.learning.parse_guide import Advice, ParseGuide, Width
+from pipeline.store.files import write_whole
 
 FORMAT, VERSION = "segue-grammar", 1
 CANDIDATES = 30  # per context; the search unpacks up to three times as many to find so many different ones
@@ -118,15 +120,16 @@ class Model:
             "tag_model": asdict(self.tag_model),
         }
         text = json.dumps(content, ensure_ascii=False, sort_keys=True, separators=(",", ":"))
-        (folder / "grammar.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
+        write_whole(folder / "grammar.json.gz", gzip.compress(text.encode(), mtime=0))
         guide = self.parse_guide
         np.savez_compressed(
-            folder / "guides.npz",
+            packed := io.BytesIO(),
             tagger=guide.tagger.table,
             attacher=guide.attacher.table,
             labeller=guide.labeller.table,
             order=self.order_guide.classifier.table,
         )
+        write_whole(folder / "guides.npz", packed.getvalue())
 
     @classmethod
     def load(cls, folder: Path) -> "Model":

@@ -1,7 +1,7 @@
 """The treebank as the ranker's data: for each sentence its readings, for each tree its sentences."""
 
 import gzip
-import hashlib
+import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,11 +14,10 @@ from pipeline.grammar.formalism.treebank import Example
 from pipeline.grammar.learning.features import GENERATION, PARSING, features
 from pipeline.grammar.learning.model import Model
 from pipeline.grammar.learning.scoring import concept_overlap, gtm
-from pipeline.store.paths import cache_dir
+from pipeline.store import cache
 
 Progress: TypeAlias = Callable[[str, int, int], None]
 
-VERSION = 1  # of the cached files
 LONGEST = 100  # words; a longer treebank sentence gets no output, and so scores zero
 DIRECTIONS = (PARSING, GENERATION)
 # What the candidates depend on. The features are not among these, so changing one keeps the cache.
@@ -84,21 +83,14 @@ def score_all(
 
 
 def cached(
-    inputs: Iterable[bytes], compute: Callable[[], Mapping[str, list[Scored]]]
+    inputs: Iterable[object], compute: Callable[[], Mapping[str, list[Scored]]]
 ) -> Mapping[str, list[Scored]]:
     """Keeps candidates on disk, under a key made of their inputs and of the code that makes them."""
-    digest = hashlib.sha256()
-    for content in (*inputs, *map(Path.read_bytes, _SOURCES)):
-        digest.update(hashlib.sha256(content).digest())
-    path = cache_dir() / "dutch" / f"candidates-v{VERSION}-{digest.hexdigest()[:20]}.jsonl.gz"
-    if path.exists():
-        return _read(path)
-    results = compute()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with gzip.open(partial := path.with_suffix(".partial"), "wt", compresslevel=1, encoding="utf-8") as file:
-        file.writelines(_lines(results))
-    partial.replace(path)
-    return results
+    return cache.cached(cache.entry("dutch", *inputs, *_SOURCES), compute, _dump, _read)
+
+
+def _dump(results: Mapping[str, list[Scored]]) -> bytes:
+    return gzip.compress("".join(_lines(results)).encode(), compresslevel=1)
 
 
 def _lines(results: Mapping[str, list[Scored]]) -> Iterator[str]:
@@ -126,9 +118,9 @@ def _lines(results: Mapping[str, list[Scored]]) -> Iterator[str]:
             yield json.dumps(row) + "\n"
 
 
-def _read(path: Path) -> dict[str, list[Scored]]:
+def _read(content: bytes) -> Mapping[str, list[Scored]]:
     results: dict[str, list[Scored]] = {direction: [] for direction in DIRECTIONS}
-    with gzip.open(path, "rt", encoding="utf-8") as file:
+    with gzip.open(io.BytesIO(content), "rt", encoding="utf-8") as file:
         for direction, words, rows, outlines, *rest in map(json.loads, file):
             phrases = [tuple(map(Member._make, row)) for row in rows]
             outlines = [

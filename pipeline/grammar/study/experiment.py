@@ -17,13 +17,14 @@ from pipeline.grammar.study.contexts import DIRECTIONS, Progress, Scored, cached
 from pipeline.grammar.study.evaluation import SHORT
 from pipeline.grammar.study.training import VARIANCE, TrainingData, fingerprint, training_candidates
 from pipeline.maxent.data import Floats
+from pipeline.maxent.validation import resampled
+from pipeline.store.cards import CARD, damaged
 
 FORMAT, VERSION = "segue-dutch-experiment", 1
 RESULTS = CHECKPOINT / "experiment.json"
 CURVE = (10, 30, 100, 300, 1000)  # contexts of the scarce direction
 REPEATS = 3
 GRAFTED = 15
-SAMPLES = 2000
 
 
 class _Task:
@@ -34,13 +35,11 @@ class _Task:
         self.hits = np.concatenate([context.hits for context in contexts])
         self.sizes = np.concatenate([context.sizes for context in contexts])
         self.complete = np.concatenate([context.complete for context in contexts])
-        drawn = np.random.default_rng(0).integers(len(contexts), size=(SAMPLES, len(contexts)))
-        self.draws = np.vstack([np.arange(len(contexts)), drawn])  # the first row is the test set itself
 
     def scores(self, choices: Floats) -> Floats:
-        """The score from 0 to 100 on each resample, given each candidate's chance of being chosen."""
+        """From 0 to 100, on the test set and then on each resample. `choices` are the chances of a pick."""
         hits, sizes = (np.add.reduceat(choices * v, self.data.starts) for v in (self.hits, self.sizes))
-        return 100 * hits[self.draws].sum(axis=1) / np.maximum(sizes[self.draws].sum(axis=1), 1)
+        return 100 * resampled(hits, sizes)
 
     def of(self, ranker: maxent.Ranker) -> Floats:
         return self.scores(ranker.choices(self.data))
@@ -110,15 +109,16 @@ def _curve(
 def run_experiment(train: Path, test: Path, checkpoint: Path, progress: Progress) -> dict[str, Any]:
     """Scores the checkpoint's rankers on `test`, and trains the learning curves' rankers on `train`."""
     dutch, examples, held_out = Dutch.load(checkpoint), read_treebank(train), read_treebank(test)
-    if json.loads((checkpoint / "card.json").read_bytes())["data"]["fingerprint"] != fingerprint(examples):
+    try:
+        trained_on = json.loads((checkpoint / CARD).read_bytes())["data"]["fingerprint"]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise damaged("grammar", checkpoint, f"{CARD} cannot be read") from error
+    if trained_on != fingerprint(examples):
         raise SegueError(f"{checkpoint} was not trained on {train}; run 'segue grammar train' on it first")
     if all(len(example.tokens) > SHORT for example in held_out):
         raise SegueError(f"{test} has no sentence of up to {SHORT} words")
     training = TrainingData.of(training_candidates(examples, progress))
-    inputs = [
-        fingerprint(held_out).encode(),
-        *((checkpoint / n).read_bytes() for n in ("grammar.json.gz", "guides.npz")),
-    ]
+    inputs = [fingerprint(held_out), checkpoint / "grammar.json.gz", checkpoint / "guides.npz"]
     candidates = cached(inputs, lambda: score_all(dutch.model, held_out, "Test candidates", progress))
     every = {d: _Task(candidates[d], d) for d in DIRECTIONS}
     short = {d: _Task([c for c in candidates[d] if c.words <= SHORT], d) for d in DIRECTIONS}

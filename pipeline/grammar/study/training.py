@@ -1,7 +1,6 @@
 """From a treebank to a checkpoint: induce the grammar, collect candidates, train the three rankers."""
 
 import hashlib
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,9 +14,10 @@ from pipeline.grammar.formalism.lexicon import Lexicon
 from pipeline.grammar.formalism.rules import Rule
 from pipeline.grammar.formalism.treebank import Example, read_treebank
 from pipeline.grammar.learning.induction import induce_rules
-from pipeline.grammar.learning.model import FORMAT, VERSION, Model
+from pipeline.grammar.learning.model import VERSION, Model
 from pipeline.grammar.study.contexts import DIRECTIONS, Progress, Scored, cached, score_all
 from pipeline.grammar.study.evaluation import SHORT, evaluate
+from pipeline.store.cards import Card
 
 FOLDS = 2
 LONGEST = 15  # words; longer sentences shape the grammar and the guides, but not the rankers
@@ -78,7 +78,7 @@ def training_candidates(examples: Sequence[Example], progress: Progress) -> Mapp
                 results[direction] += scored
         return results
 
-    return cached([fingerprint(examples).encode(), f"{FOLDS} {LONGEST}".encode()], compute)
+    return cached([fingerprint(examples), FOLDS, LONGEST], compute)
 
 
 def fingerprint(examples: Sequence[Example]) -> str:
@@ -105,8 +105,6 @@ def train(treebank: Path, dev: Path, out: Path, progress: Progress) -> Dutch:
     dutch.save(out)
     short = [example for example in held_out if len(example.tokens) <= SHORT]
     card = {
-        "format": FORMAT,
-        "version": VERSION,
         "data": {"file": treebank.name, "sentences": len(examples), "fingerprint": fingerprint(examples)},
         "command": f"segue grammar train {treebank.name} --dev {dev.name} --out {out.name}",
         "seed": 0,
@@ -118,5 +116,5 @@ def train(treebank: Path, dev: Path, out: Path, progress: Progress) -> Dutch:
         "dev": {"max_words": SHORT, **asdict(evaluate(dutch, short or held_out, REVERSIBLE, progress))},
         "credit": CREDIT,
     }
-    (out / "card.json").write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
+    Card.of("grammar", None, VERSION, **card).write(out)
     return dutch
