@@ -81,7 +81,7 @@ def segue() -> "Segue":
 
 def models() -> "Models":
     """The models behind `segue()`, for the pages that look inside them."""
-    return segue()._models
+    return segue().models
 
 
 def answer(

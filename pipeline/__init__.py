@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 from pipeline.decoding.replies import Controls, Reply, Request
 from pipeline.errors import SegueError
 from pipeline.inspection.results import Segmented
+from pipeline.knowledge.findings import Document, Passage
+from pipeline.text.measures import commonest_opening, copied, distinct, f1, invents_a_number, keeps_a_fact
 from pipeline.turns import Segment, Turn, read_turns
 
 if TYPE_CHECKING:
@@ -19,8 +21,11 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # PyTorch's idle threads sleep, and do not spin
 
+__version__ = "0.1.0"
 __all__ = [
     "Controls",
+    "Document",
+    "Passage",
     "Reply",
     "Request",
     "Segment",
@@ -28,6 +33,12 @@ __all__ = [
     "Segue",
     "SegueError",
     "Turn",
+    "commonest_opening",
+    "copied",
+    "distinct",
+    "f1",
+    "invents_a_number",
+    "keeps_a_fact",
     "read_turns",
 ]
 

@@ -6,11 +6,13 @@ of the parsed arguments. Modules import torch and the like inside `run`, so that
 
 import argparse
 import importlib
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
 from typing import NoReturn, TypeAlias
 
+from pipeline import __version__
 from pipeline.errors import SegueError
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
@@ -24,7 +26,10 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a character that the console lacks is written as its code
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = Parser(prog="segue", description="See and steer how a dialogue model expresses what it knows.")
+    parser.add_argument("--version", action="version", version=f"segue {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in pkgutil.iter_modules(__path__):
         if not module.name.startswith("_"):

@@ -4,11 +4,13 @@ import argparse
 import json
 import sys
 from dataclasses import asdict, fields
+from itertools import zip_longest
 from pathlib import Path
 
 from pipeline.cli import Commands
 from pipeline.decoding.replies import DECODINGS, Controls, Reply, Request
 from pipeline.errors import SegueError
+from pipeline.knowledge.findings import ANSWERS, CONTRADICTED, NOT_IN_KNOWLEDGE
 from pipeline.turns import PLAIN, Turn, read_turns
 
 
@@ -19,10 +21,15 @@ def add_commands(commands: Commands) -> None:
         "--knowledge", action="append", default=[], metavar="TEXT", help="a fact or an article"
     )
     parser.add_argument(
+        "--knowledge-file", action="append", default=[], type=Path, metavar="FILE",
+        help="a document to answer from; repeat it for several (docs/documents.md)",
+    )  # fmt: skip
+    parser.add_argument(
         "--context", action="append", default=[], metavar="TEXT", help="an utterance; repeat it, oldest first"
     )
     parser.add_argument("--style", default=PLAIN, metavar="NAME", help="plain, positive, negative, auto, ...")
     add_controls(parser)
+    parser.add_argument("--answer", choices=ANSWERS, help="the kind of answer, whatever the reader finds")
     parser.add_argument(
         "--plan", default="", metavar="MODULES", help="in order, as in context,positive,negative"
     )
@@ -65,12 +72,13 @@ def run(arguments: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from pipeline.api import Segue
+    from pipeline.arguments import documents_of
     from pipeline.text.language import require_english
 
-    requests = []
+    requests, documents = [], documents_of(arguments.knowledge_file)
     for turn in turns:  # every turn is checked before the first is answered
         try:
-            requests.append(Request(turn, (arguments.style,), controls))
+            requests.append(Request(turn, (arguments.style,), controls, documents=documents))
             require_english(turn)
         except SegueError as error:
             raise SegueError(f"turn {turn.id}: {error}" if arguments.file else str(error)) from error
@@ -91,22 +99,33 @@ def _turns(arguments: argparse.Namespace) -> list[Turn]:
     if arguments.file and (typed.context or typed.knowledge):
         raise SegueError("give a FILE or --knowledge and --context, not both")
     turns = read_turns(arguments.file) if arguments.file else [typed]
-    if not any(text.strip() for turn in turns for text in turn.context + turn.knowledge):
+    said = any(text.strip() for turn in turns for text in turn.context + turn.knowledge)
+    if not said and (arguments.file or not arguments.knowledge_file):
         raise SegueError(
             f"{arguments.file} has no context or knowledge column with any text in it"
             if arguments.file
-            else "there is nothing to reply to: give a FILE, or --knowledge, --context or both"
+            else "there is nothing to reply to: give a FILE, --knowledge, --knowledge-file or --context"
         )
     return turns
 
 
 def _fields(reply: Reply) -> dict[str, object]:
+    supports = [asdict(support) for support in reply.supports]
     return {
         "text": reply.text,
+        "answer": reply.answer and asdict(reply.answer),
+        "faithfulness": reply.faithfulness,
         **asdict(reply.shares),
-        "segments": [asdict(segment) for segment in reply.segments],
+        "segments": [
+            asdict(segment) | {"support": own} for segment, own in zip_longest(reply.segments, supports)
+        ],
         "unsupported": [{"start": start, "end": end} for start, end in reply.unsupported],
         "selected": reply.selection.selected,
+        "citations": [
+            {"text": s.text, "file": s.file or None, "place": s.place or None}
+            for s in reply.selection.sentences
+            if s.selected
+        ],
         "notes": reply.notes,
     }
 
@@ -116,5 +135,10 @@ def _warn(reply: Reply, before: str | None, notes: bool) -> None:
     if reply.unsupported:
         found = ", ".join(reply.text[start:end] for start, end in reply.unsupported)
         lines.append(f"In neither the knowledge nor the conversation: {found}")
+    for segment, support in zip(reply.segments, reply.supports, strict=False):
+        if support.verdict in (CONTRADICTED, NOT_IN_KNOWLEDGE):
+            lines.append(f"{support.verdict.capitalize()}: {reply.text[segment.start : segment.end].strip()}")
+    cited = (", ".join(filter(None, (s.file, s.place))) for s in reply.selection.sentences if s.selected)
+    lines += [f"Source: {source}" for source in dict.fromkeys(cited) if source]
     for line in [*lines, *(reply.notes if notes else ())]:
         print(line, file=sys.stderr)

@@ -5,9 +5,12 @@ import string
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 
+from pipeline.errors import SegueError
 from pipeline.text.words import numbers, similarity, vocabulary, words
 from pipeline.turns import CONTEXT, Segment, Turn
+from pipeline.turns.types import several, text_of, texts_of
 
 KNOWLEDGE_RELATED = 0.5  # the similarity from which a segment counts as knowledge
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
@@ -48,7 +51,7 @@ def f1_words(text: str) -> list[str]:
 
 def f1(reply: str, response: str) -> float:
     """ParlAI's unigram F1, from 0 to 1."""
-    ours, theirs = Counter(f1_words(reply)), Counter(f1_words(response))
+    ours, theirs = (Counter(f1_words(text_of(text, "reply or response"))) for text in (reply, response))
     shared = (ours & theirs).total()
     return 2 * shared / (ours.total() + theirs.total()) if shared else 0.0
 
@@ -57,16 +60,17 @@ def ngrams(tokens: Sequence[str], n: int) -> list[tuple[str, ...]]:
     return [tuple(tokens[i : i + n]) for i in range(len(tokens) - n + 1)]
 
 
-def copied(reply: str, knowledge: Sequence[str]) -> float:
+def copied(reply: str, knowledge: str | Sequence[str]) -> float:
     """The share of the reply's word 4-grams that are in the knowledge."""
-    known = set(ngrams(words(" ".join(knowledge)), 4))
-    grams = ngrams(words(reply), 4)
+    known = set(ngrams(words(" ".join(texts_of(knowledge, "knowledge"))), 4))
+    grams = ngrams(words(text_of(reply, "reply")), 4)
     return sum(gram in known for gram in grams) / len(grams) if grams else 0.0
 
 
 def facts_kept(reply: str, turn: Turn) -> int:
     """How many of the reply's content words are in the knowledge and not in the context."""
-    return len(vocabulary([reply]) & (vocabulary(turn.knowledge) - vocabulary(turn.context)))
+    new = vocabulary(_turn(turn).knowledge) - vocabulary(turn.context)
+    return len(vocabulary([text_of(reply, "reply")]) & new)
 
 
 def keeps_a_fact(reply: str, turn: Turn) -> bool:
@@ -74,7 +78,13 @@ def keeps_a_fact(reply: str, turn: Turn) -> bool:
 
 
 def invents_a_number(reply: str, turn: Turn) -> bool:
-    return bool(numbers(reply) - numbers(" ".join(turn.knowledge + turn.context)))
+    return bool(numbers(text_of(reply, "reply")) - numbers(" ".join(_turn(turn).knowledge + turn.context)))
+
+
+def _turn(turn: object) -> Turn:
+    if not isinstance(turn, Turn):
+        raise SegueError(f"this measure takes a Turn, not {type(turn).__name__}")
+    return turn
 
 
 def opening(reply: str) -> tuple[str, ...]:
@@ -83,11 +93,13 @@ def opening(reply: str) -> tuple[str, ...]:
 
 def commonest_opening(replies: Sequence[str]) -> float:
     """The share of replies that begin with the most frequent first three words."""
-    openings = Counter(map(opening, replies))
-    return max(openings.values()) / len(replies) if replies else 0.0
+    openings = Counter(opening(text_of(reply, "reply")) for reply in several(replies))
+    return max(openings.values()) / openings.total() if openings else 0.0
 
 
 def distinct(replies: Sequence[str], n: int) -> float:
     """Distinct-n: the share of all the replies' n-grams that are different."""
-    grams = [gram for reply in replies for gram in ngrams(f1_words(reply), n)]
+    if not isinstance(n, Integral) or n < 1:
+        raise SegueError(f"an n-gram has 1 word or more, not {n!r}")
+    grams = [gram for reply in texts_of(replies, "reply") for gram in ngrams(f1_words(reply), n)]
     return len(set(grams)) / len(grams) if grams else 0.0
