@@ -1,7 +1,6 @@
 """Lesson 5: one weight moves the ranking of readings and the ranking of word orders."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import streamlit as st
 
@@ -9,10 +8,9 @@ from app.learn import charts
 from app.learn.inputs import CHOICES, buttons, dial
 from app.learn.lessons import Answer
 from app.learn.prose import note
-from app.ranker import diagrams, english
-from app.ranker.charts import fronting
-from app.ranker.dutch import grammar
 from app.views import escape
+from app.views.dutch import STYLESHEET, diagrams, english, grammar
+from app.views.dutch.charts import fronting
 from pipeline.grammar import Reading, Realisation, ranked
 from pipeline.grammar.dutch import REVERSIBLE, subject_first
 from pipeline.grammar.examples import SHOWCASES
@@ -30,7 +28,7 @@ def _derivations(sentence: str) -> tuple[list[Reading], list[Realisation]]:
 
 
 def show() -> Answer:
-    st.html(Path(diagrams.__file__).with_name("ranker.css"))
+    st.html(STYLESHEET)
     trained = grammar().ranker(REVERSIBLE)
     learned = trained.weights[SUBJECT_FRONTING]
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):

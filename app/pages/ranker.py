@@ -1,15 +1,15 @@
 """Ranker: one set of weights picks the best reading of a text and the best text for a meaning."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from app import state
 from app.ranker import dialogue, dutch
+from app.results import sections
+from app.views.dutch import STYLESHEET
 
 SUBJECTS = {"Dutch grammar": dutch.show, "Dialogue": dialogue.show}
 
-st.html(Path(dutch.__file__).with_name("ranker.css"))
+st.html(STYLESHEET)
 if dialogue.INPUTS.is_linked():
     st.session_state["ranker.subject"] = "Dialogue"
 st.session_state.setdefault("ranker.subject", "Dutch grammar")
@@ -20,3 +20,5 @@ with st.container(horizontal=True, vertical_alignment="center", horizontal_align
         label_visibility="collapsed", on_change=state.forget_link,
     )  # fmt: skip
 SUBJECTS[subject or "Dutch grammar"]()
+if subject == "Dialogue":
+    sections.rankers()

@@ -6,12 +6,11 @@ from typing import Any
 import streamlit as st
 
 from app import frame, model
-from app.compare.examples import turn_of
-from app.results import sections
 from app.state import PageState
 from app.views import escape
 from app.views.charts import draw
 from app.views.segments import segments_html
+from app.views.turns import turn_of
 from app.views.waterfall import waterfall
 from pipeline.decoding.replies import DEFAULT_STYLES, Candidate, Controls, Request
 from pipeline.errors import SegueError
@@ -73,7 +72,6 @@ def show() -> None:
             Request(turn_of(INPUTS["knowledge"], INPUTS["conversation"]), (style,), Controls())
         )
         _ranking(reply.candidates, ranker, "reply")
-    sections.rankers()
 
 
 def _weights_input() -> Ranker:

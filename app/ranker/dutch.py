@@ -6,13 +6,14 @@ from typing import Any
 import streamlit as st
 
 from app import frame
-from app.ranker import charts, diagrams, english, experiment, structure
+from app.ranker import experiment, structure
 from app.state import PageState
 from app.views import escape
 from app.views.charts import draw
+from app.views.dutch import charts, diagrams, english, grammar
 from app.views.waterfall import waterfall
 from pipeline.errors import SegueError
-from pipeline.grammar import MAX_WORDS, MODELS, Dutch, Reading, Realisation, ranked
+from pipeline.grammar import MAX_WORDS, MODELS, Reading, Realisation, ranked
 from pipeline.grammar.dutch import REVERSIBLE, subject_first
 from pipeline.grammar.examples import SHOWCASES
 from pipeline.grammar.learning.features import GENERATION, PARSING, SUBJECT_FRONTING
@@ -21,11 +22,6 @@ from pipeline.maxent import Ranker
 
 REACH = 8.0  # of the slider, either side of zero
 VIEWS = ("Why it won", "Trees and matrices", "One weight, two rankings", "The experiment", "The grammar")
-
-
-@st.cache_resource(show_spinner="Loading the Dutch grammar")
-def grammar() -> Dutch:
-    return Dutch.load()
 
 
 @st.cache_resource(max_entries=64, show_spinner="Parsing")

@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from app import frame
-from app.ranker import charts
 from app.views.charts import draw
+from app.views.dutch import charts
 from pipeline.grammar.dutch import MODELS
 from pipeline.grammar.learning.features import GENERATION, PARSING
 from pipeline.grammar.study.experiment import REPEATS, read_results

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from app import frame
-from app.ranker import diagrams, english
 from app.views import escape
+from app.views.dutch import diagrams, english
 from pipeline.grammar import Dutch, Reading
 from pipeline.grammar.formalism.derivation import Derivation
 from pipeline.grammar.formalism.lexicon import SLOTS

@@ -5,8 +5,8 @@ import re
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from app.ranker import diagrams, english
 from app.ranker.dutch import VIEWS
+from app.views.dutch import diagrams, english
 from app.views.waterfall import waterfall
 from pipeline.grammar.formalism.notation import describe
 from pipeline.maxent import Ranker

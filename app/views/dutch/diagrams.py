@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from app.ranker import english
 from app.views import escape
+from app.views.dutch import english
 from pipeline.grammar.formalism.derivation import Derivation
 from pipeline.grammar.formalism.logical_form import Node, Word
 from pipeline.grammar.formalism.rules import FRAGMENT, LEFT, category
