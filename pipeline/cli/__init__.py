@@ -7,6 +7,7 @@ of the parsed arguments. Modules import torch and the like inside `run`, so that
 import argparse
 import importlib
 import io
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -37,8 +38,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = parser.parse_args(argv)
         arguments.run(arguments)
+        sys.stdout.flush()
     except (SegueError, OSError) as error:
-        if isinstance(error, BrokenPipeError):
+        if isinstance(error, BrokenPipeError):  # as under `| head`; Python's last flush would complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 141
         print(f"segue: {error}", file=sys.stderr)
         return 2
