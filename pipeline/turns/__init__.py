@@ -1,7 +1,8 @@
 """Turns and segments, and the files that hold them."""
 
 from pipeline.turns.files import TurnFile, open_table, read_turns, turns_of
-from pipeline.turns.tables import BadRow, Table, read_table
+from pipeline.turns.rows import BadRow, Layout, Table
+from pipeline.turns.tables import read_table
 from pipeline.turns.types import AUTO, CONTEXT, DEFAULT_STRUCTURE, PLAIN, Segment, Turn
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "DEFAULT_STRUCTURE",
     "PLAIN",
     "BadRow",
+    "Layout",
     "Segment",
     "Table",
     "Turn",

@@ -1,17 +1,22 @@
 """From rows to turns: the one reader behind every command and page."""
 
-import ast
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pipeline.errors import SegueError
-from pipeline.turns.columns import listing, map_columns
-from pipeline.turns.tables import MAX_BYTES, BadRow, Table, read_table
+from pipeline.turns import chats
+from pipeline.turns.cells import at, text, texts, unwritten
+from pipeline.turns.columns import listing, tagged
+from pipeline.turns.fields import choices, columns_of, described
+from pipeline.turns.limits import MAX_BYTES, limit_cells, limit_shape
+from pipeline.turns.rows import BadRow, Layout, Table
+from pipeline.turns.tables import read_table
 from pipeline.turns.types import Turn
 
+CONVERSATION_COLUMN = "conversation id"
 LONGEST_RESPONSE = 100_000  # characters
 
 
@@ -22,6 +27,7 @@ class TurnFile:
     turns: tuple[Turn, ...]
     bad_rows: tuple[BadRow, ...]
     columns: Mapping[str, str]
+    notes: tuple[str, ...] = ()  # how the file was read, a line each
 
 
 def read_turns(path: Path) -> list[Turn]:
@@ -32,37 +38,59 @@ def read_turns(path: Path) -> list[Turn]:
     return list(found.turns)
 
 
-def open_table(path: Path) -> Table:
+def open_table(path: Path, layout: Layout | None = None) -> Table:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise SegueError(f"cannot read {path}: {error.strerror}") from None
-    return read_table(data, path.name)
+    return read_table(data, path.name, layout)
 
 
 def turns_of(
     table: Table, columns: Mapping[str, str | None] | None = None, *, need_response: bool = False
 ) -> TurnFile:
     """`columns` names the column of any field (response, knowledge, context, id) that has an unusual one."""
-    mapped = map_columns(table.columns, columns or {})
+    try:
+        mapped = columns_of(table, columns)
+    except SegueError as error:
+        raise SegueError(f"{table.name}: {error}") from None
     if table.columns and need_response and "response" not in mapped:
-        raise SegueError(f"{table.name} has no response column; {listing(table.columns)}")
+        raise SegueError(f"{table.name} has no response column; {listing(choices(table))}")
     if table.columns and not mapped.keys() - {"id"}:
         raise SegueError(
-            f"{table.name} has no context, knowledge or response column; {listing(table.columns)}"
+            f"{table.name} has no context, knowledge or response column; {listing(choices(table))}"
         )
-    turns, bad_rows = [], []
-    for position, row in enumerate(table.rows, 1):
+    turns: list[Turn] = []
+    bad_rows, items = [], 0
+    for found in _found(table, mapped, need_response):
+        if isinstance(found, BadRow):
+            bad_rows.append(found)
+            continue
+        turns.append(found)
+        items += len(found.context) + len(found.knowledge)
+        try:  # a chat log holds more turns than rows, and each repeats what came before it
+            limit_shape(rows=len(turns))
+            limit_cells(items)
+        except SegueError as error:
+            raise SegueError(f"{table.name}: taken turn by turn, {error}") from None
+    return TurnFile(tuple(turns), tuple(bad_rows), mapped, (*table.notes, *described(table, mapped)))
+
+
+def _found(table: Table, columns: Mapping[str, str], need_response: bool) -> Iterator[Turn | BadRow]:
+    positions: Counter[str] = Counter()
+    for row in table.rows:
+        positions[row.sheet] += 1
         if isinstance(row, BadRow):
-            bad_rows.append(row)
+            yield row
             continue
         try:
-            turn = _turn(row.cells, mapped, position)
-            turns.append(checked(turn) if need_response else turn)
+            for turn in _turns(row.cells, columns, positions[row.sheet]):
+                yield checked(turn) if need_response else turn
         except SegueError as error:
-            bad_rows.append(BadRow(row.number, str(error)))
-    return TurnFile(tuple(turns), tuple(bad_rows), mapped)
+            yield BadRow(row.number, str(error), row.sheet)
+        except RecursionError:
+            yield BadRow(row.number, "it is nested too deeply", row.sheet)
 
 
 def checked(turn: Turn) -> Turn:
@@ -74,42 +102,31 @@ def checked(turn: Turn) -> Turn:
     return turn
 
 
-def _turn(cells: Mapping[str, Any], columns: Mapping[str, str], position: int) -> Turn:
-    fields = {field: cells.get(column) for field, column in columns.items()}
-    return Turn(
-        context=_texts(fields.get("context"), "context"),
-        knowledge=_texts(fields.get("knowledge"), "knowledge"),
-        response=_text(fields.get("response"), "response"),
-        id=_text(fields.get("id"), "id").strip() or str(position),
+def _turns(cells: Mapping[str, Any], columns: Mapping[str, str], position: int) -> Iterator[Turn]:
+    """A row's turn, or all those of its chat."""
+    fields = {field: at(cells, column) for field, column in columns.items()}
+    context, knowledge, response = (unwritten(fields.get(f)) for f in ("context", "knowledge", "response"))
+    row = Turn(
+        knowledge=chats.knowledge(knowledge) if chats.is_chat(knowledge) else texts(knowledge, "knowledge"),
+        id=text(fields.get("id"), "id").strip() or str(position),
         extra={name: cell for name, cell in cells.items() if name not in columns.values() and cell != ""},
     )
-
-
-def _text(cell: Any, field: str) -> str:
-    if isinstance(cell, dict):  # a chat message
-        cell = cell.get("content", cell.get("text", cell))
-    if isinstance(cell, dict | list):
-        raise SegueError(f"the {field} holds {'a list' if isinstance(cell, list) else 'an object'}, not text")
-    return "" if cell is None else str(cell).replace("\r\n", "\n")
-
-
-def _texts(cell: Any, field: str) -> tuple[str, ...]:
-    """A list, a list written into one cell, or text with an item on each line."""
-    items = cell if isinstance(cell, list) else _written_list(cell)
-    if items is None:
-        items = _text(cell, field).split("\n")
-    return tuple(text for item in items if (text := _text(item, field).strip()))
-
-
-def _written_list(cell: Any) -> list[Any] | None:
-    """A list as JSON has it, or as pandas saves it in a CSV. Anything else, such as "[1]", is prose."""
-    if isinstance(cell, str) and cell.strip().startswith("[") and cell.strip().endswith("]"):
-        for parse in (json.loads, ast.literal_eval):
-            try:
-                items = parse(cell.strip())
-                json.dumps(items, ensure_ascii=False).encode()
-            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                continue
-            if isinstance(items, list) and all(isinstance(item, str | dict) for item in items):
-                return items
-    return None
+    if not chats.is_chat(response):
+        yield replace(
+            row, context=texts(context, "context"), response=text(fields.get("response"), "response")
+        )
+        return
+    whole, count = len(response) > 1, 0  # a single message only completes the context column
+    own_context, own_knowledge = (whole and chats.is_chat(cell) for cell in (context, knowledge))
+    before = () if own_context else texts(context, "context")
+    extra = tagged(row.extra, {CONVERSATION_COLUMN: row.id}) if whole else row.extra
+    for count, turn in enumerate(chats.turns(response), 1):
+        yield Turn(
+            context=before + turn.context if "context" in columns else (),
+            knowledge=turn.knowledge if own_knowledge else row.knowledge,
+            response=turn.response,
+            id=f"{row.id}-{count}" if whole else row.id,
+            extra=extra,
+        )
+    if not count:
+        raise SegueError("the assistant says nothing in this chat")

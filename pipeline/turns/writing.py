@@ -9,10 +9,20 @@ from typing import Any
 
 # What a spreadsheet would compute, and what looks as if it had been guarded already.
 _FORMULA = re.compile(r"\s*[=+\-@]|['\t\r]")
+_STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]|\\.)*+"|Infinity|NaN')
+_VALID = {"Infinity": "1e999", "NaN": "null"}
+
+
+def to_json(value: Any, ascii: bool = False) -> str:
+    """JSON has no word for infinity, but any parser takes 1e999 for it, or for the largest number it has."""
+    written = json.dumps(value, ensure_ascii=ascii)
+    if "Infinity" not in written and "NaN" not in written:
+        return written
+    return _STRING_OR_CONSTANT.sub(lambda found: _VALID.get(found[0], found[0]), written)
 
 
 def json_lines(rows: Sequence[Mapping[str, Any]]) -> bytes:
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+    return "".join(to_json(row) + "\n" for row in rows).encode()
 
 
 def spreadsheet_csv(rows: Sequence[Mapping[str, str | float | None]]) -> bytes:

@@ -4,13 +4,15 @@ import io
 import json
 import zipfile
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import SegueError
-from pipeline.turns import Turn, read_table, read_turns, tables, turns_of
+from pipeline.turns import Turn, limits, read_table, read_turns, turns_of
 
 HEADER = ["context", "knowledge", "response", "system"]
 ROWS = [
@@ -57,6 +59,7 @@ UNTIDY = [
     *ROWS[1:],
 ]
 LINES = "\n".join(map(json.dumps, RECORDS)).encode()
+FRAME = pd.DataFrame(RECORDS)
 FILES = {
     "clean.csv": delimited([HEADER, *ROWS]),
     "excel.csv": delimited(UNTIDY, ";", "utf-8-sig"),
@@ -64,6 +67,13 @@ FILES = {
     "joined.csv": delimited([HEADER, ROWS[0], HEADER, *ROWS[1:]]),
     "tabs.tsv": delimited([HEADER, *ROWS], "\t"),
     "tabs.txt": delimited([HEADER, *ROWS], "\t"),
+    "piped": delimited(UNTIDY, ";"),
+    "columns.json": FRAME.to_json().encode(),
+    "split.json": FRAME.to_json(orient="split").encode(),
+    "lists.json": json.dumps(FRAME.to_dict("list")).encode(),
+    "run.json": json.dumps({"source": "x", "metrics": [{"name": "f1"}], "testCases": RECORDS}).encode(),
+    "jq.json": "\n".join(json.dumps(record, indent=2) for record in RECORDS).encode(),
+    "frame.parquet": FRAME.to_parquet(),
     "book.xlsx": workbook([["Notes"], ["Collected in May"]], UNTIDY),
     "list.json": json.dumps(RECORDS, indent=2).encode(),
     "wrapped.json": json.dumps({"version": 2, "data": RECORDS}).encode(),
@@ -85,6 +95,8 @@ def test_every_way_of_saving_gives_the_same_turns(name):
     [
         ("plain.txt", b'Yes, it is.\r\n\r\n"Up" is; well, good\r\n'),
         ("one.csv", b'response\nYes, it is.\n"""Up"" is; well, good"\n'),
+        ("stdin", b'response\nYes, it is.\n"""Up"" is; well, good"\n'),
+        ("stdin", b',response\n0,"Yes, it is."\n1,"""Up"" is; well, good"\n'),
         ("trailing.csv", b'response;\nYes, it is.;\n"""Up"" is; well, good";\n'),
         ("unquoted.tsv", b'id\tresponse\n1\tYes, it is.\n2\t"Up" is; well, good\n'),
         ("strings.json", json.dumps(["Yes, it is.", '"Up" is; well, good']).encode()),
@@ -99,6 +111,10 @@ def test_punctuation_in_a_response_is_not_taken_for_structure(name, data):
     [
         ('["One.", "Two."]', ("One.", "Two.")),
         ("['One.', \"It's two.\"]", ("One.", "It's two.")),
+        ("['One.' \"It's two.\"\n 'a\\' \\'b']", ("One.", "It's two.", "a' 'b")),
+        ("[np.str_('One.'), np.str_('Two.')]", ("One.", "Two.")),
+        ("[{'text': 'One.', 'id': 1}\n {'text': 'Two.', 'id': 2}]", ("One.", "Two.")),
+        ([{"page_content": "One.", "metadata": {}}, ["Title", ["Two."]]], ("One.", "Title", "Two.")),
         ([{"role": "user", "content": "One."}], ("One.",)),
         ("[1] says so [2]", ("[1] says so [2]",)),
         (float("nan"), ()),
@@ -117,7 +133,7 @@ def test_bad_rows_are_numbered_as_in_the_spreadsheet_and_the_others_go_on():
 
 
 def test_bad_json_lines_are_numbered_as_in_the_editor():
-    data = b'{"response": "a"}\n\n{"response": \n7\n{"response": ["a"]}\n'
+    data = b'{"response": "a"}\n\n{"response": \n7\n{"response": ["a", "b"]}\n'
     data += b'{"response": "\\ud83d"}\n{"response": "b"}'
     found = read(data, "a.jsonl")
     assert [turn.response for turn in found.turns] == ["a", "b"]
@@ -151,6 +167,13 @@ def test_columns_can_be_mapped_and_unmapped():
         ("a.jsonl.gz", gzip.compress(LINES)[:-20], "gzip file is damaged"),
         ("a.xlsx", FILES["book.xlsx"][:900], "not a readable xlsx"),
         ("a.xls", b"anything", "save it as CSV"),
+        ("a.csv", b"\x89PNG\r\n\x1a\n", "is an image"),
+        ("stdin", b"\xff\xd8\xff\xe0", "is an image"),
+        ("a.csv", b"\n<!DOCTYPE html>\n<html>Sign in</html>", "is a web page"),
+        ("a.html", b"<p>Hello</p>", "is a web page"),
+        ("a.parquet", FILES["frame.parquet"][:-20], "not readable Parquet"),
+        ("a.txt", b"Asked\tSaid\nWhy?\tBecause.\n", "no response column; the columns are 'Asked', 'Said'"),
+        ("a.json", b'[{"out": {"said": "Hi"}}]', "the columns are 'out', 'out.said'"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -161,13 +184,13 @@ def test_a_refusal_names_the_file_and_the_cause(name, data, cause):
 
 @pytest.mark.parametrize("name", FILES)
 def test_the_row_limit_holds_in_every_format(name, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_ROWS", 2)
+    monkeypatch.setattr(limits, "MAX_ROWS", 2)
     with pytest.raises(SegueError, match="more than 2 rows"):
         read(FILES[name], name)
 
 
 def test_the_size_limit_applies_after_decompression(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BYTES", 10**6)
+    monkeypatch.setattr(limits, "MAX_BYTES", 10**6)
     zipped = io.BytesIO()
     with zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", b"a" * 2 * 10**6)
@@ -183,7 +206,18 @@ def test_the_size_limit_applies_after_decompression(monkeypatch):
 )
 def test_what_a_csv_writer_wrote_is_read_back(responses, delimiter):
     found = read(delimited([["id", "response"], *enumerate(responses)], delimiter), "a.csv")
-    assert [turn.response for turn in found.turns] == responses
+    # A cell with one tab on each later line reads as well as rows of a TSV that is never quoted.
+    tabs = ([line.count("\t") for line in text.split("\n") if line.strip()] for text in responses)
+    if delimiter != "\t" or not any(own[0] == 0 and set(own[1:]) == {1} for own in tabs):
+        assert [turn.response for turn in found.turns] == responses
+
+
+@quick
+@given(st.lists(st.text("ab '\"\\\n[]{},é").map(lambda text: f"x{text}x"), max_size=4))
+def test_a_list_as_numpy_or_python_prints_it_is_read_back(passages):
+    for written in (str(np.array(passages, dtype=object)), str(np.array(passages)), str(passages)):
+        (turn,) = read(delimited([["contexts", "answer"], [written, "Yes."]]), "a.csv").turns
+        assert list(turn.knowledge) == passages
 
 
 @quick
