@@ -13,7 +13,11 @@ from pipeline.errors import SegueError
 from pipeline.text.display import segments
 
 ICON = str(Path(__file__).with_name("icon.svg"))
-STYLE_SHEET = segments.STYLE_SHEET + Path(__file__).with_name("style.css").read_text(encoding="utf-8")
+_OWN, _COMPARE, _PRESENTER = (
+    (Path(__file__).parent / name).read_text(encoding="utf-8")
+    for name in ("style.css", "compare/compare.css", "presenter.css")
+)
+STYLE_SHEET = segments.STYLE_SHEET + _OWN + _COMPARE
 
 
 def presenting() -> bool:
@@ -25,7 +29,7 @@ def run(page: StreamlitPage) -> None:
     permissions.recognise_host()
     st.logo(str(Path(__file__).with_name("logo.svg")))
     st.html(f"<style>{STYLE_SHEET}</style>")
-    st.html(f"<style>html {{ font-size: {21 if presenting() else 16}px !important; }}</style>")
+    st.html(f"<style>{_PRESENTER if presenting() else 'html { font-size: 16px !important; }'}</style>")
     st.toggle("Presenter", key="presenter", help="Large type, and no detail")
     with reasons():
         page.run()

@@ -3,19 +3,21 @@
 import base64
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+from pydantic_core import to_jsonable_python
 
 from pipeline.errors import SegueError
 
-FORMAT, VERSION = "segue-state", 1
+FORMAT, VERSION = "segue-state", 2
 LONGEST_LINK = 2000  # characters; mail and chat programs break longer ones
 LARGEST_STATE = 8_000_000  # bytes
 
 
 def to_file(page: str, state: Mapping[str, Any]) -> bytes:
     content = {"format": FORMAT, "version": VERSION, "page": page, "state": dict(state)}
-    return json.dumps(content, separators=(",", ":")).encode()
+    return json.dumps(content, separators=(",", ":"), default=to_jsonable_python).encode()
 
 
 def from_file(page: str, data: bytes) -> dict[str, Any]:
@@ -33,7 +35,20 @@ def from_file(page: str, data: bytes) -> dict[str, Any]:
         raise SegueError("it was made by a newer Segue")
     if made_for != page:
         raise SegueError(f"it belongs to the {made_for[:20].title()} page")
-    return content["state"]
+    return _from_version_1(page, content["state"]) if content["version"] == 1 else content["state"]
+
+
+def _from_version_1(page: str, state: dict[str, Any]) -> dict[str, Any]:
+    """Compare's conversation was a text, with an utterance a line."""
+    if page == "compare" and isinstance(lines := state.get("conversation"), str):
+        return state | {"conversation": alternating(lines.splitlines())}
+    return state
+
+
+def alternating(texts: Sequence[str]) -> list[dict[str, Any]]:
+    """Compare's conversation, from utterances whose speakers take turns, the user last."""
+    said = [text.strip() for text in texts if text.strip()]
+    return [{"text": text, "ours": (len(said) - number) % 2 == 0} for number, text in enumerate(said)]
 
 
 def to_token(page: str, state: Mapping[str, Any]) -> str:

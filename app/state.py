@@ -9,12 +9,16 @@ A widget that is kept but not shared needs only Streamlit's `key=..., persist_st
 """
 
 import copy
+import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from types import GenericAlias
+from typing import Annotated, Any
 
 import streamlit as st
+from pydantic import Field, TypeAdapter
+from streamlit.delta_generator import DeltaGenerator
 
 from app import links
 from app.views import escape
@@ -28,11 +32,14 @@ class PageState:
     """`defaults` names the inputs and fixes their types. Links hold those names, so never change one.
 
     `check` sees a restored state whose types are right, and raises SegueError where a value is not.
+    `types` has those that a default cannot show, and `on_open` is called once a link or a file is opened.
     """
 
     page: str
     defaults: Mapping[str, Any]
     check: Callable[[Mapping[str, Any]], object] | None = None
+    types: Mapping[str, Any] = field(default_factory=dict)
+    on_open: Callable[[], object] | None = None
 
     def key(self, name: str) -> str:
         return f"{self.page}.{name}"
@@ -72,39 +79,48 @@ class PageState:
             return bool(links.from_token(self.page, st.query_params.get(PARAMETER, "")))
         return False
 
-    def share(self, more: Callable[[], object] | None = None) -> None:
-        """The Share button. `more` draws anything else that belongs under it, such as a download."""
+    def share(self, more: Callable[[], object] | None = None) -> DeltaGenerator:
+        """The Share button. Anything else under it, such as a download, is drawn by `more` or later in the
+        place returned."""
         state = self.values()
-        link = f"{st.context.url or ''}?{PARAMETER}={links.to_token(self.page, state)}"
+        file, link = links.to_file(self.page, state), ""
+        if len(file) <= 50 * links.LONGEST_LINK:  # compressing whole documents would slow every click
+            link = f"{st.context.url or ''}?{PARAMETER}={links.to_token(self.page, state)}"
         with st.popover("Share", icon=":material/share:"):
-            if len(link) <= links.LONGEST_LINK:
+            if 0 < len(link) <= links.LONGEST_LINK:
                 st.caption("This link restores the page as it is now, for anyone who can reach this server.")
                 st.container(key="share-link").code(link, language=None, width=420)
             else:
                 st.caption("This is too long for a link. Send the file, which opens below.")
+            place = st.container()
             if more:
-                more()
+                with place:
+                    more()
             st.download_button(
                 "Save the inputs as a file",
-                links.to_file(self.page, state),
+                file,
                 f"segue-{self.page}.json",
                 "application/json",
                 on_click="ignore",
                 icon=":material/download:",
                 width="stretch",
             )
-            st.file_uploader(
+            st.container(key="share-open").file_uploader(
                 "Open a saved file",
                 type="json",
                 key=self.key("_file"),
                 on_change=self._open_file,
                 max_upload_size=links.LARGEST_STATE // 1_000_000,
             )
+        return place
 
     def checked(self, state: Mapping[str, Any]) -> dict[str, Any]:
         """The whole state. What an older link lacks takes its default, and what is unknown is dropped."""
         whole = {
-            name: _like(default, state.get(name, default), name) for name, default in self.defaults.items()
+            name: _typed(self.types.get(name) or _type_of(default), state[name], name)
+            if name in state
+            else default
+            for name, default in self.defaults.items()
         }
         if self.check:
             self.check(whole)
@@ -120,20 +136,29 @@ class PageState:
             self.update(**self.checked(read()))
         except SegueError as error:
             st.session_state[self.key("_note")] = f"That {source} could not be opened ({error}), {outcome}."
+        else:
+            if self.on_open:
+                self.on_open()
 
 
 def forget_link() -> None:
     st.query_params.pop(PARAMETER, None)
 
 
-def _like(default: Any, value: Any, name: str) -> Any:
-    """`value`, if it has the type of `default`. A list holds what the default's does, or else strings."""
-    if isinstance(default, list | tuple) and isinstance(value, list | tuple):
-        return type(default)(_like(default[0] if default else "", item, name) for item in value)
-    if type(value) is int and abs(value) >= 2**53:
-        raise SegueError(f"its {name} is too large")
-    if type(default) is float and type(value) is int:
-        return float(value)
-    if default is not None and type(value) is not type(default):
-        raise SegueError(f"its {name} is damaged")
-    return value.encode(errors="ignore").decode() if isinstance(value, str) else value
+def _type_of(default: Any) -> Any:
+    """A list holds what the default's does, or else strings. An integer is one that a browser can hold."""
+    if isinstance(default, list | tuple):
+        item = _type_of(default[0] if default else "")
+        return GenericAlias(list, item) if isinstance(default, list) else GenericAlias(tuple, (item, ...))
+    if type(default) is int:
+        return Annotated[int, Field(gt=-(2**53), lt=2**53)]
+    return Any if default is None else type(default)
+
+
+def _typed(shape: Any, value: Any, name: str) -> Any:
+    """JSON can carry lone surrogates, which are dropped."""
+    try:
+        text = json.dumps(value, ensure_ascii=False).encode(errors="ignore")
+        return TypeAdapter(shape).validate_json(text, strict=True)
+    except (ValueError, RecursionError) as error:
+        raise SegueError(f"its {name} is damaged") from error

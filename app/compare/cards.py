@@ -5,17 +5,21 @@ from collections.abc import Sequence
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from app.compare.inputs import plan_html
+from app.compare.strips import strip_html, strongest
 from app.views import escape
-from app.views.segments import segments_html, swatch_html
+from app.views.segments import as_evidence, evidence_html, segments_html, swatch_html
 from pipeline.decoding.replies import Reply, Request
+from pipeline.knowledge.findings import CONTRADICTED
+from pipeline.serving.citations import cited, is_far
 from pipeline.turns import AUTO, CONTEXT
-
-SHOWN_UTTERANCES = 6
 
 
 def title(reply: Reply) -> str:
     return "your plan" if reply.request.controls.plan else reply.style
+
+
+def plan_html(plan: Sequence[str]) -> str:
+    return " → ".join(f"<span>{swatch_html(module)}{escape.html(module)}</span>" for module in plan)
 
 
 def heading_html(request: Request, style: str) -> str:
@@ -24,17 +28,38 @@ def heading_html(request: Request, style: str) -> str:
     return swatch_html(CONTEXT if style == AUTO else style) + escape.html(style.capitalize())
 
 
-def card_html(heading: str, reply: Reply | None, mark: str = "") -> str:
-    """`heading` is HTML. `mark` says why this is not the finished, live reply."""
+def reply_html(reply: Reply) -> str:
+    """Its segments, each with the checker's verdict."""
+    return segments_html(reply.text, reply.segments, supports=reply.supports)
+
+
+def citation_html(reply: Reply) -> str:
+    """What the reply rests on, and any other sentence that contradicts it."""
+    sentence = cited(reply)
+    against = [s for s in reply.supports if s.verdict == CONTRADICTED]
+    others = evidence_html([s for s in against if not sentence or s.evidence != sentence.text])
+    if sentence is None:
+        return others
+    where = escape.html(sentence.source)
+    lead = "Closest" if is_far(reply) else "Source"
+    quoted = as_evidence(sentence.text, escape.html(shortened(sentence.text, 300)))
+    return f'<div class="citation"><b>{lead}</b> <cite>{where}</cite> <q>{quoted}</q></div>{others}'
+
+
+def card_html(heading: str, reply: Reply | None, mark: str = "", scale: float = 0.0) -> str:
+    """`heading` is HTML. `mark` says why this is not the finished, live reply. `scale` is the strip's."""
     mark = "draft" if reply and reply.draft else mark
-    tag = f'<span class="tag">{mark}</span>' if mark else ""
-    body = segments_html(reply.text, reply.segments, reply.unsupported) if reply else ""
-    if reply and reply.unsupported:
-        found = ", ".join(dict.fromkeys(reply.text[start:end] for start, end in reply.unsupported))
-        body += f'<p class="quiet">⚠ Not in the knowledge or the conversation: {escape.html(found)}</p>'
-    return (
-        f'<div class="reply {mark or "finished"}"><div class="reply-heading">{heading}{tag}</div>{body}</div>'
-    )
+    tags = f'<span class="tag">{mark}</span>' if mark else ""
+    body = reply_html(reply) if reply else ""
+    if reply and not reply.draft:
+        body += citation_html(reply) + strip_html(reply, scale)
+        if reply.faithfulness is not None:
+            tags += (
+                '<span class="faithfulness" title="The probability that every claim is supported">'
+                f"faithfulness <b>{reply.faithfulness:.2f}</b></span>"
+            )
+    heading = f'<div class="reply-heading"><span>{heading}</span>{tags}</div>'
+    return f'<div class="reply {mark or "finished"}">{heading}{body}</div>'
 
 
 def side_by_side(count: int, border: bool = False) -> list[DeltaGenerator]:
@@ -56,18 +81,9 @@ class Cards:
 
     def show(self, replies: Sequence[Reply], mark: str = "") -> None:
         """Without replies, the cards stand empty."""
+        scale = strongest(replies)
         for i, (body, heading) in enumerate(zip(self._bodies, self._headings, strict=True)):
-            body.html(card_html(heading, replies[i] if replies else None, mark))
-
-
-def conversation_html(utterances: Sequence[str], ours_last: bool = False) -> str:
-    """The end of a conversation as speech bubbles, with the user's on the right."""
-    latest = list(enumerate(reversed(utterances[-SHOWN_UTTERANCES:]), int(ours_last)))
-    bubbles = (
-        f'<div class="bubble {"ours" if back % 2 else "theirs"}">{escape.html(shortened(text, 400))}</div>'
-        for back, text in reversed(latest)
-    )
-    return f'<div class="conversation">{"".join(bubbles)}</div>'
+            body.html(card_html(heading, replies[i] if replies else None, mark, scale))
 
 
 def shortened(text: str, most: int) -> str:

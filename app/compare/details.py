@@ -8,11 +8,15 @@ from plotly.graph_objects import Figure
 
 from app import model, report
 from app.compare import figures
-from app.compare.cards import card_html, conversation_html, heading_html, shortened, side_by_side, title
+from app.compare.cards import card_html, heading_html, shortened, side_by_side, title
+from app.compare.conversation import conversation_html
+from app.compare.inputs import Utterance
 from app.compare.sources import links_html, selection_html
+from app.compare.strips import KEY_HTML, strongest
+from app.compare.verdict import verdict_html
 from app.views import escape
 from app.views.charts import draw
-from pipeline.decoding.replies import Reply
+from pipeline.decoding.replies import Reply, Request
 from pipeline.text.measures import Shares
 
 EXPLANATIONS = {
@@ -41,17 +45,18 @@ EXPLANATIONS = {
 def token_figures(view: str, replies: Sequence[Reply]) -> list[Figure]:
     named = [(reply, title(reply).capitalize()) for reply in replies]
     if view == "Adapters":
-        strongest = max((token.adapter_effect for reply in replies for token in reply.tokens), default=0.0)
+        top = max((token.adapter_effect for reply in replies for token in reply.tokens), default=0.0)
         acted = [(reply, name) for reply, name in named if any(t.adapter_effect for t in reply.tokens)]
-        return [figures.adapters(reply, name, strongest) for reply, name in acted]
+        return [figures.adapters(reply, name, top) for reply, name in acted]
     chart = figures.boundaries if view == "Boundaries" else figures.modules
     return [chart(reply, name) for reply, name in named]
 
 
-def details(replies: Sequence[Reply]) -> None:
-    view = st.segmented_control("Look closer", list(EXPLANATIONS), key="view", persist_state="session")
-    if view is None:
-        return
+def chooser() -> str | None:
+    return st.segmented_control("Look closer", list(EXPLANATIONS), key="view", persist_state="session")
+
+
+def show(view: str, replies: Sequence[Reply]) -> None:
     st.caption(EXPLANATIONS[view])
     if view == "Sources":
         st.html(selection_html(replies[0].selection))
@@ -69,7 +74,7 @@ def details(replies: Sequence[Reply]) -> None:
 
 
 def _titled_links(reply: Reply) -> str:
-    return f'<div class="reply-heading">{heading_html(reply.request, reply.style)}</div>{links_html(reply)}'
+    return f"<p><b>{heading_html(reply.request, reply.style)}</b></p>{links_html(reply)}"
 
 
 def _by_style(replies: Sequence[Reply], by_module: bool) -> Figure:
@@ -109,17 +114,27 @@ def _shares(replies: Sequence[Reply]) -> None:
                 )
 
 
-def report_parts(replies: Sequence[Reply], mark: str) -> Iterator[report.Part]:
-    turn, controls = replies[0].request.turn, replies[0].request.controls
-    knowledge = escape.html(shortened("\n".join(turn.knowledge), 5000))
-    yield f'<h2>Knowledge</h2><p class="segment-text">{knowledge or "None."}</p>'
-    yield f"<h2>Conversation</h2>{conversation_html(turn.context)}<h2>Replies</h2>"
-    yield from (card_html(heading_html(r.request, r.style), r, mark) for r in replies)
-    yield (
+def knowledge_html(request: Request) -> str:
+    typed = shortened("\n".join(request.turn.knowledge), 5000)
+    listed = "\n".join(filter(None, [typed, *(document.name for document in request.documents)]))
+    return f'<h2>Knowledge</h2><p class="segment-text">{escape.html(listed) or "None."}</p>'
+
+
+def settings_html(request: Request) -> str:
+    controls = request.controls
+    return (
         f'<p class="quiet">Structure {escape.html(controls.structure)}, {controls.decoding} decoding, seed '
         f"{controls.seed}, style strength {controls.strength:g}, knowledge bias "
         f"{controls.knowledge_bias:+g}. A small model wrote these replies, and they can be false.</p>"
     )
+
+
+def report_parts(replies: Sequence[Reply], said: Sequence[Utterance], mark: str) -> Iterator[report.Part]:
+    request, scale = replies[0].request, strongest(replies)
+    cards = "".join(card_html(heading_html(request, r.style), r, mark, scale) for r in replies)
+    yield f"{knowledge_html(request)}<h2>Conversation</h2>{conversation_html(said)}"
+    yield f'<h2>Replies</h2>{verdict_html(replies[0])}<div class="sheet-cells">{cards}</div>{KEY_HTML}'
+    yield settings_html(request)
     for view, explanation in EXPLANATIONS.items():
         yield f"<h2>{view}</h2><p>{explanation}</p>"
         if view == "Sources":

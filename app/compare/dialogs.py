@@ -7,8 +7,8 @@ import streamlit as st
 
 from app import frame, model
 from app.compare import figures
-from app.compare.cards import card_html, shortened
-from app.compare.inputs import continue_with
+from app.compare.cards import card_html, reply_html, shortened
+from app.compare.conversation import continue_with
 from app.views import escape
 from app.views.charts import draw
 from app.views.segments import segments_html
@@ -20,7 +20,7 @@ from pipeline.turns import CONTEXT
 
 def buttons(reply: Reply, number: int) -> None:
     """What can be done with a finished reply."""
-    button = partial(st.button, type="tertiary")
+    button = partial(st.button, type="tertiary", size="small", wrap=True)
     button(
         "Continue with this reply",
         f"continue-{number}",
@@ -99,7 +99,7 @@ def dial_range(request: Request, dial: dials.Dial) -> None:
         with place:
             draw(figures.dial_range(readings, dial, getattr(request.controls, dial)), f"dial-{number}")
         cells = "".join(
-            f"<td>{segments_html(r.text, r.segments, r.unsupported)}</td>"
+            f"<td>{reply_html(r)}</td>"
             for r in replies
             if any(reading.text == r.text for reading in readings)
         )

@@ -74,11 +74,12 @@ def adapters(reply: Reply, title: str, strongest: float) -> go.Figure:
 
 
 def modules(reply: Reply, title: str) -> go.Figure:
-    """A bar for each segment, divided by the prior's probabilities. A tick marks the module that wrote it."""
+    """A bar for each segment, divided by the prior's probabilities. A tick marks the module that wrote it, in
+    the label too, since a plan may pick one whose share is too small to see."""
     openings = [(token, token.module_probabilities) for token in reply.tokens if token.module_probabilities]
     rows = list(range(len(openings)))
     figure = _figure(title, 110 + 44 * len(rows))
-    for module in dict.fromkeys(name for _, probabilities in openings for name in probabilities):
+    for module in dict.fromkeys(name for token, offered in openings for name in (*offered, token.module)):
         shares = [probabilities.get(module, 0.0) for _, probabilities in openings]
         ticks = ["✓ " * (token.module == module) for token, _ in openings]
         figure.add_bar(
@@ -94,11 +95,12 @@ def modules(reply: Reply, title: str) -> go.Figure:
             hovertemplate="%{x:.1%}",
         )
     labels = [
-        f"{escape.plotly(shortened(reply.text[t.start :], 18))}<br><i>{t.module}</i>" for t, _ in openings
+        f"{escape.plotly(shortened(reply.text[t.start :], 18))}<br><b>✓ {escape.plotly(t.module)}</b>"
+        for t, _ in openings
     ]
     figure.update_yaxes(tickvals=rows, ticktext=labels, autorange="reversed")
     figure.update_xaxes(range=[0, 1], tickformat=".0%")
-    return figure.update_layout(barmode="stack", showlegend=True)
+    return figure.update_layout(barmode="stack", showlegend=True, uniformtext={"minsize": 11, "mode": "hide"})
 
 
 def knowledge_shares(groups: Mapping[str, Sequence[Shares]], title: str, by_module: bool) -> go.Figure:

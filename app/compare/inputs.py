@@ -1,212 +1,88 @@
-"""What the user asks for: the turn, the styles and the controls. A shared link holds exactly these."""
+"""What the user asks for, and the request that it makes. A link or a saved file holds exactly these."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import streamlit as st
 
-from app.compare.examples import EXAMPLES, turn_of
+from app import links
+from app.compare.examples import EXAMPLES, Example
 from app.state import PageState
-from app.views import escape
-from app.views.segments import swatch_html
-from pipeline.decoding.replies import (
-    DECODINGS,
-    DEFAULT_STYLES,
-    KNOWLEDGE_BIASES,
-    LONGEST_PLAN,
-    STRENGTHS,
-    Controls,
-    Reply,
-    Request,
-)
+from app.views import uploads
+from app.views.turns import turn_of
+from pipeline.decoding.replies import DEFAULT_STYLES, Controls, Request
 from pipeline.errors import SegueError
-from pipeline.evaluation.dials import Dial
-from pipeline.turns import AUTO, CONTEXT, PLAIN
+from pipeline.knowledge.findings import Document
+from pipeline.turns import PLAIN
 
-_PAUSE = "compare._pause"
-EDITING, LISTENING = "editing", "listening"  # why no replies are being written: see `pause`
+MODES = TALK, SHEET = "Conversation", "Style sheet"
+STEERED = {"plan": "plan", "strength": "style strength", "knowledge_bias": "knowledge bias", "decoding": ""}
+
+
+@dataclass(frozen=True)
+class Utterance:
+    text: str
+    ours: bool = False  # a reply, and not the user's
+    modules: tuple[str, ...] = ()  # those that wrote it, if Segue did
+    source: str = ""  # the file and the place that it cited
+
+
+def alternating(lines: str) -> tuple[Utterance, ...]:
+    return tuple(Utterance(**said) for said in links.alternating(lines.splitlines()))
+
+
+def state_of(example: Example) -> dict[str, Any]:
+    conversation = alternating(example.conversation)
+    return {"knowledge": example.knowledge, "documents": (), "conversation": conversation}
 
 
 def request_of(state: Mapping[str, Any]) -> Request:
     """A plan names every module, which leaves a style nothing to decide: it gets one reply."""
     controls = Controls(**{field.name: state[field.name] for field in fields(Controls)})
-    turn = turn_of(state["knowledge"], state["conversation"])
-    return Request(turn, (PLAIN,) if controls.plan else tuple(dict.fromkeys(state["styles"])), controls)
+    lines = "\n".join(" ".join(utterance.text.split()) for utterance in state["conversation"])
+    styles = (PLAIN,) if controls.plan else tuple(dict.fromkeys(state["styles"]))
+    return Request(turn_of(state["knowledge"], lines), styles, controls, documents=state["documents"])
 
 
 def _check(state: Mapping[str, Any]) -> None:
     request_of({**state, "styles": state["styles"] or [PLAIN]})
-    if any(not 0 < len(name) <= 32 for name in (*state["styles"], *state["plan"], state["structure"])):
+    spoken = [module for utterance in state["conversation"] for module in utterance.modules]
+    if any(
+        not 0 < len(name) <= 32 for name in (*state["styles"], *state["plan"], state["structure"], *spoken)
+    ):
         raise SegueError("it has a name that no style or structure can have")
+    if state["mode"] not in MODES:
+        raise SegueError("its mode is damaged")
 
 
-INPUTS = PageState(
+def steered() -> Sequence[str]:
+    """The controls under Steer that are not at their defaults."""
+    return [name for name in STEERED if INPUTS[name] != INPUTS.defaults[name]]
+
+
+def _show_steering() -> None:
+    if steered():
+        st.session_state["steer"] = True
+
+
+INPUTS: PageState = PageState(
     "compare",
-    asdict(next(iter(EXAMPLES.values()))) | {"styles": list(DEFAULT_STYLES)} | asdict(Controls()),
+    state_of(next(iter(EXAMPLES.values())))
+    | {"waiting": False, "mode": TALK, "questions": "", "styles": list(DEFAULT_STYLES)}
+    | asdict(Controls()),
     _check,
+    types={"documents": tuple[Document, ...], "conversation": tuple[Utterance, ...]},
+    on_open=_show_steering,
 )
 
 
-def pause() -> str | None:
-    """EDITING after the knowledge alone has changed; LISTENING while the conversation ends with our reply."""
-    reason, texts = st.session_state.get(_PAUSE, (None, None))
-    return reason if texts == (INPUTS["knowledge"], INPUTS["conversation"]) else None
+def new_turn(*, waiting: bool = False, **values: Any) -> None:
+    """An overruled verdict belongs to its turn. New knowledge is `waiting` for a question about it."""
+    uploads.forget_refusals()
+    INPUTS.update(answer=None, waiting=waiting, **values)
 
 
-def _pause(reason: str | None) -> None:
-    st.session_state[_PAUSE] = reason, (INPUTS["knowledge"], INPUTS["conversation"])
-
-
-def _resume() -> None:
-    if pause() == EDITING:
-        _pause(None)
-
-
-def _change(**values: Any) -> None:
-    INPUTS.update(**values)
-    _resume()
-
-
-def say(utterance: str) -> None:
-    lines = [INPUTS["conversation"].strip(), " ".join(utterance.split())]
-    INPUTS.update(conversation="\n".join(filter(None, lines)))
-
-
-def continue_with(reply: Reply) -> None:
-    say(reply.text)
-    _pause(LISTENING)
-
-
-def turn_inputs() -> None:
-    typed = {name: INPUTS[name] for name in ("knowledge", "conversation")}
-    st.session_state["example"] = next((n for n, e in EXAMPLES.items() if asdict(e) == typed), None)
-    st.pills(
-        "Example",
-        [*EXAMPLES, "Your own"],
-        key="example",
-        on_change=_choose_example,
-        label_visibility="collapsed",
-    )
-    left, right = st.columns([3, 2])
-    left.text_area(
-        "Knowledge",
-        height=124,
-        placeholder="Paste a fact, a fact sheet or a whole article",
-        on_change=_pause,
-        args=(EDITING,),
-        **INPUTS.widget("knowledge"),
-    )
-    right.text_area(
-        "Conversation",
-        height=124,
-        placeholder="Ask a question. One utterance a line, the latest last.",
-        on_change=_pause,
-        args=(None,),
-        **INPUTS.widget("conversation"),
-    )
-
-
-def _choose_example() -> None:
-    if name := st.session_state["example"]:
-        INPUTS.update(**asdict(EXAMPLES[name]) if name in EXAMPLES else {"knowledge": "", "conversation": ""})
-        _pause(None)
-
-
-def choices(styles: Sequence[str], structures: Sequence[str]) -> None:
-    """A name from a link is offered even if this server lacks it, so that the reply can say what is wrong."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.button("Write replies", type="primary", icon=":material/edit:", on_click=_pause, args=(None,))
-        st.button(
-            "Another take",
-            icon=":material/casino:",
-            disabled=INPUTS["decoding"] == "greedy",
-            on_click=lambda: _change(seed=INPUTS["seed"] + 1),
-        )
-        st.pills(
-            "Styles",
-            list(dict.fromkeys([*DEFAULT_STYLES, *styles, AUTO, *INPUTS["styles"]])),
-            selection_mode="multi",
-            format_func=escape.markdown,
-            disabled=bool(INPUTS["plan"]),
-            on_change=_resume,
-            help="The attitude with which a fact is told. With auto, the model chooses for each segment.",
-            **INPUTS.widget("styles"),
-        )
-        st.segmented_control(
-            "Structure",
-            sorted({*structures, INPUTS["structure"]}),
-            required=True,
-            format_func=escape.markdown,
-            help="How talk and facts are mixed, as learned from a corpus.",
-            on_change=_resume,
-            **INPUTS.widget("structure"),
-        )
-        steered = any(
-            INPUTS[n] != INPUTS.defaults[n] for n in ("strength", "knowledge_bias", "plan", "decoding")
-        )
-        st.session_state.setdefault("steer", steered)
-        st.toggle("Steer", key="steer", persist_state="session", help="Dials, a plan, and the decoding")
-
-
-def steering(styles: Sequence[str]) -> Dial | None:
-    """The dials, the plan and the decoding. Returns the dial whose chart was asked for."""
-    if not st.session_state["steer"]:
-        return None
-    with st.container(border=True):
-        first, second, third, fourth, fifth = st.columns([3, 3, 6, 2, 2], gap="medium")
-        with first:
-            strength = _dial(
-                "strength", "Style strength", STRENGTHS, 0.1, "At 0 the style's adapters are off."
-            )
-        with second:
-            bias = _dial(
-                "knowledge_bias", "Knowledge bias", KNOWLEDGE_BIASES, 0.5, "From chat to facts only."
-            )
-        with third:
-            _plan([CONTEXT, *dict.fromkeys([*DEFAULT_STYLES, *styles])])
-        fourth.selectbox(
-            "Decoding",
-            DECODINGS,
-            on_change=_resume,
-            **INPUTS.widget("decoding"),
-            help="Ranked is the best of several samples. Greedy is the paper's setting.",
-        )
-        fifth.number_input("Seed", step=1, on_change=_resume, **INPUTS.widget("seed"))
-    return strength or bias
-
-
-def _dial(dial: Dial, label: str, ends: tuple[float, float], step: float, hint: str) -> Dial | None:
-    st.slider(label, *ends, step=step, format="%.1f", help=hint, on_change=_resume, **INPUTS.widget(dial))
-    asked = st.button("Chart its range", key=f"sweep-{dial}", icon=":material/show_chart:", type="tertiary")
-    return dial if asked else None
-
-
-def _plan(modules: Sequence[str]) -> None:
-    plan = INPUTS["plan"]
-
-    def add() -> None:
-        _change(plan=(*plan, st.session_state["module"]))
-        st.session_state["module"] = None
-
-    st.pills(
-        "Plan",
-        modules,
-        key="module",
-        on_change=add,
-        disabled=len(plan) >= LONGEST_PLAN,
-        format_func=lambda module: escape.markdown(f"+ {module}"),
-        help="Click modules in the order in which the reply should use them.",
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if plan:
-            st.html(plan_html(plan), width="content")
-            st.button(
-                "Clear the plan", type="tertiary", on_click=lambda: _change(plan=()), icon=":material/close:"
-            )
-        else:
-            st.caption("No plan: the model chooses the modules.")
-
-
-def plan_html(plan: Sequence[str]) -> str:
-    return " → ".join(f"<span>{swatch_html(module)}{escape.html(module)}</span>" for module in plan)
+def change(**values: Any) -> None:
+    """Any change to the controls writes replies."""
+    INPUTS.update(waiting=False, **values)

@@ -17,7 +17,8 @@ def selection_html(selection: Selection) -> str:
         return '<p class="quiet">There is no knowledge to select from.</p>'
     rows = "".join(
         f"<tr><td>{'✓' * s.selected}</td><td>{s.probability:.0%}</td>"
-        f'<td style="width:80%;opacity:{1 if s.selected else 0.65}">{escape.html(s.text)}</td></tr>'
+        f'<td style="width:80%;opacity:{1 if s.selected else 0.65}">{escape.html(s.text)} '
+        f'<span class="quiet">{escape.html(s.source)}</span></td></tr>'
         for s in selection.sentences[:SHOWN_SENTENCES]
     )
     rest = selection.total - len(selection.sentences[:SHOWN_SENTENCES])

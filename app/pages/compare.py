@@ -1,94 +1,108 @@
-"""Compare: one turn, answered in several styles side by side."""
+"""Compare: a conversation whose latest turn is answered in several styles, or a sheet of many questions."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 
 from app import frame, model, report
-from app.compare import dialogs, inputs
-from app.compare.cards import Cards, conversation_html
-from app.compare.details import details, report_parts
-from app.compare.examples import stored_replies, turn_of
-from app.compare.inputs import INPUTS
+from app.compare import controls, conversation, details, dialogs, knowledge, sheet, verdict
+from app.compare.cards import Cards
+from app.compare.examples import stored_replies
+from app.compare.inputs import INPUTS, MODES, TALK, change, request_of
+from app.compare.strips import KEY_HTML
 from app.views import escape
 from pipeline.decoding.replies import DEFAULT_STYLES, Reply, Request
 from pipeline.turns import DEFAULT_STRUCTURE
 
 
 def asked() -> Request | None:
-    """The request, under its conversation. Where there is none yet, the page says what it is waiting for."""
-    turn = turn_of(INPUTS["knowledge"], INPUTS["conversation"])
-    if inputs.pause() == inputs.LISTENING:
-        st.html(conversation_html(turn.context, ours_last=True))
-        st.chat_input(
-            "What do you say next?", key="next", on_submit=lambda: inputs.say(st.session_state["next"])
-        )
-    elif not (turn.knowledge or turn.context):
-        st.info("Type a fact, a question or both, or choose an example.")
+    """Where there is no request yet, the page says what it is waiting for."""
+    if conversation.is_listening():
+        st.info("Your turn. Ask the next question, in the same styles or in others.")
+    elif not (INPUTS["knowledge"].strip() or INPUTS["documents"] or INPUTS["conversation"]):
+        st.info("Type a fact or add a document, and ask about it. Or choose an example.")
     elif not (INPUTS["styles"] or INPUTS["plan"]):
         st.info("Choose at least one style.")
-    elif inputs.pause() == inputs.EDITING:
-        st.info("The knowledge has changed. Ask a question about it, or press **Write replies**.")
+    elif INPUTS["waiting"]:
+        st.info("Ask a question about this knowledge, or have the replies written as things stand.")
+        st.button("Write replies", icon=":material/edit:", on_click=change)
     else:
-        request = inputs.request_of(INPUTS.values())
-        if len(turn.context) > 1:
-            st.html(conversation_html(turn.context))
-        return request
+        return request_of(INPUTS.values())
     return None
 
 
-def stand_in(request: Request) -> tuple[Reply, ...]:
-    if stored := stored_replies(request):
-        Cards(request).show(stored, "stored")
-        st.caption(
-            "These replies are stored from an earlier run of the model. Live ones follow once it has loaded."
-        )
-    return stored
+def write(request: Request, live: bool) -> tuple[Reply, ...]:
+    """Until the model has loaded, an example has its stored replies."""
+    replies = () if live else stored_replies(request)
+    if not (live or replies):
+        return ()
+    place, cards, status = verdict.bar(), Cards(request), st.empty()
 
+    def show(shown: Sequence[Reply]) -> None:
+        cards.show(shown, "" if live else "stored")
+        if shown and shown[0].answer:
+            place.html(verdict.verdict_html(shown[0]))
 
-def write(request: Request) -> tuple[Reply, ...]:
-    cards, status = Cards(request), st.empty()
-    cards.show(())
-    replies = model.answer(request, cards.show, status)
-    cards.show(replies)
-    if replies[0].notes:
-        status.caption(escape.markdown(" ".join(replies[0].notes)))
-    for number, (footer, reply) in enumerate(zip(cards.footers, replies, strict=True)):
-        with footer:
-            dialogs.buttons(reply, number)
+    if live:
+        show(())
+        replies = model.answer(request, show, status)
+        for number, (footer, reply) in enumerate(zip(cards.footers, replies, strict=True)):
+            with footer:
+                dialogs.buttons(reply, number)
+    conversation.offer(replies[0])
+    show(replies)
+    stored = "These replies are stored from an earlier run of the model. Live ones follow once it has loaded."
+    if notes := " ".join(replies[0].notes) if live else stored:
+        status.caption(escape.markdown(notes))
+    st.html(KEY_HTML)
     return replies
-
-
-def share(replies: Sequence[Reply], mark: str) -> None:
-    def download() -> None:
-        report.download_button(
-            "Segue: a comparison", lambda: report_parts(replies, mark), "segue-comparison.html"
-        )
-
-    INPUTS.share(download if replies else None)
 
 
 INPUTS.restore()
 segue = model.if_ready()
 styles = segue.styles() if segue else DEFAULT_STYLES
+talking = INPUTS["mode"] == TALK
 
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("One fact, several ways to say it", anchor=False)
+with st.container(horizontal=True, vertical_alignment="center", key="masthead"):
+    if frame.presenting():
+        knowledge.examples()
+    else:
+        st.title("One fact, several ways to say it", anchor=False)
+    st.segmented_control("Mode", MODES, required=True, label_visibility="collapsed", **INPUTS.widget("mode"))
     sharing = st.container(width="content")
-inputs.turn_inputs()
-inputs.choices(styles, segue.structures() if segue else [DEFAULT_STRUCTURE])
-with st.container():
-    dial = inputs.steering(styles)
+if not frame.presenting():
+    knowledge.examples()
+left, right = st.container(key="panels").columns(2, gap="medium")
+with left:
+    knowledge.panel()
+with right:
+    (conversation if talking else sheet).panel()
+with st.container(key="controls"):
+    controls.choices(styles, segue.structures() if segue else [DEFAULT_STRUCTURE])
+    dial = controls.steering(styles)
+
+# What must outlast an interrupted run is drawn before the replies are written.
+output, loading, closer = st.container(key="output"), st.container(), st.container(key="closer")
+with closer:
+    view = details.chooser() if talking and not frame.presenting() else None
+with sharing:
+    downloads = INPUTS.share()
 
 request, replies = None, tuple[Reply, ...]()
-with st.container(), frame.reasons():
-    if request := asked():
-        replies = write(request) if segue else stand_in(request)
-loading = st.container()
-with sharing:
-    share(replies, "" if segue else "stored")
-if replies and not frame.presenting():
-    details(replies)
+with output, frame.reasons():
+    if not talking:
+        sheet.show()
+    elif request := asked():
+        replies = write(request, live=segue is not None)
+if replies:
+    with downloads:
+        said, mark = INPUTS["conversation"], "" if segue else "stored"
+        report.download_button(
+            "Segue: a comparison", lambda: details.report_parts(replies, said, mark), "segue-comparison.html"
+        )
+    if view:
+        with closer:
+            details.show(view, replies)
 
 if segue is None:
     with loading:

@@ -3,14 +3,17 @@ from dataclasses import replace
 import pytest
 
 from app.compare import figures
-from app.compare.cards import card_html, conversation_html
-from app.compare.examples import EXAMPLES, stored_replies, turn_of
-from app.compare.inputs import INPUTS, request_of
+from app.compare.cards import card_html
+from app.compare.conversation import conversation_html, utterance_of
+from app.compare.examples import EXAMPLES, stored_replies
+from app.compare.inputs import INPUTS, Utterance, request_of, state_of
 from app.compare.sources import links_html
+from app.compare.strips import Word, strip_html, words
+from app.compare.verdict import verdict_html
 from pipeline import Controls, Reply, Request, Segment, SegueError, Turn
 from pipeline.decoding.replies import DEFAULT_STYLES, Candidate, Token
 from pipeline.evaluation import dials
-from pipeline.knowledge.findings import Selection, Sentence
+from pipeline.knowledge.findings import Answer, Selection, Sentence, Support
 from pipeline.serving.saved import load_replies, save_replies
 from pipeline.text.measures import shares
 
@@ -19,7 +22,8 @@ TEXT = "Not cheap. It costs $7"
 SEGMENTS = (Segment(0, 11, "context"), Segment(11, 22, "negative"))
 REPLY = Reply(
     Request(TURN, ("negative",)), "negative", TEXT, SEGMENTS, shares(TEXT, SEGMENTS, TURN.knowledge),
-    Selection((Sentence(TURN.knowledge[0], 1.0, True),), 1), unsupported=((21, 22),),
+    Selection((Sentence(TURN.knowledge[0], 1.0, True, "<menu>.pdf", "page 2"),), 1),
+    supports=(Support("no claim", 0.8), Support("contradicted", 0.9, TURN.knowledge[0])), faithfulness=0.1,
     tokens=(
         Token(0, 4, "context", 0.5, 0.1, 0.0, {"context": 0.7, "negative": 0.3}),
         Token(4, 11, "context", 0.5, 0.9, 0.0, None),
@@ -30,7 +34,7 @@ REPLY = Reply(
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_has_stored_replies_for_the_default_request_alone(name):
-    request = Request(turn_of(EXAMPLES[name].knowledge, EXAMPLES[name].conversation))
+    request = request_of(INPUTS.defaults | state_of(EXAMPLES[name]))
     assert tuple(reply.style for reply in stored_replies(request)) == DEFAULT_STYLES
     assert not stored_replies(replace(request, controls=Controls(seed=1)))
 
@@ -49,16 +53,58 @@ def test_saved_replies_load_again(tmp_path):
         load_replies(tmp_path / "replies.json")
 
 
-def test_a_card_says_when_it_is_a_draft_or_stored_and_what_is_unsupported():
+def test_a_card_says_when_it_is_a_draft_or_stored():
     assert '"tag">draft<' in card_html("", replace(REPLY, draft=True))
     assert '"tag">stored<' in card_html("", REPLY, "stored")
     assert '"tag"' not in card_html("", REPLY)
-    assert "conversation: 7<" in card_html("", REPLY)
 
 
-def test_the_users_utterances_stay_on_their_side_as_the_conversation_grows():
-    assert 'theirs">Hi' in conversation_html(["Hi", "Hello"], ours_last=True)
-    assert 'theirs">Hi' in conversation_html(["Hi", "Hello", "Well?"])
+def test_a_card_has_the_verdicts_and_its_source_as_text():
+    card = card_html("", REPLY)
+    assert 'data-verdict="contradicted"' in card and "faithfulness <b>0.10</b>" in card
+    assert "<cite>&lt;menu&gt;.pdf, page 2</cite>" in card and "<b>Nell" not in card
+    assert "Closest" in card_html("", replace(REPLY, selection=replace(REPLY.selection, fit=0.2)))
+    assert "<cite>" not in card_html("", replace(REPLY, answer=Answer("unknown", 0.9)))
+
+
+def test_the_verdict_says_who_gave_it_and_commits_to_nothing_when_unsure():
+    assert verdict_html(REPLY) == ""
+    sure = verdict_html(replace(REPLY, answer=Answer("no", 0.94)))
+    assert ">No<" in sure and "94% sure" in sure
+    unsure = verdict_html(replace(REPLY, answer=Answer("no", 0.4, sure=False)))
+    assert ">Unsure<" in unsure and ">No<" not in unsure
+    request = replace(REPLY.request, controls=Controls(answer="yes"))
+    overruled = verdict_html(replace(REPLY, request=request, answer=Answer("yes", 0.03)))
+    assert "Your verdict" in overruled and ">Yes<" in overruled and "3%" in overruled
+
+
+def test_the_strip_has_each_words_last_boundary_and_mean_effect():
+    pieces = (
+        Token(11, 12, "negative", 0.5, 0.0, 0.1, {"negative": 1.0}),
+        Token(12, 14, "negative", 0.5, 0.2, 0.3, None),
+    )
+    reply = replace(REPLY, text="Not cheap. <i>", tokens=(*REPLY.tokens[:2], *pieces))
+    assert words(reply) == [
+        Word("Not", "context", 0.1, 0.0), Word("cheap.", "context", 0.9, 0.0),
+        Word("<i>", "negative", 0.2, 0.2),
+    ]  # fmt: skip
+    strip = strip_html(reply, scale=0.4)
+    assert '"boundary" style="height:90%"' in strip and '"effect" style="height:50%"' in strip
+    assert "&lt;i&gt;" in strip and f"lklg<b>{REPLY.shares.lklg:.2f}</b>" in strip
+
+
+def test_the_modules_chart_ticks_a_planned_module_whatever_its_probability():
+    planned = replace(REPLY.tokens[2], module_probabilities={"context": 0.6, "plain": 0.4})
+    figure = figures.modules(replace(REPLY, tokens=(planned,)), "")
+    assert [bar.name for bar in figure.data] == ["context", "plain", "negative"]
+    assert "✓ negative" in figure.layout.yaxis.ticktext[0]
+
+
+def test_a_picked_reply_keeps_its_side_its_style_and_its_source():
+    picked = utterance_of(REPLY)
+    assert picked == Utterance(TEXT, True, ("negative",), "<menu>.pdf, page 2")
+    html = conversation_html([Utterance("Hi"), picked])
+    assert html.index("theirs") < html.index("Hi") < html.index("ours") < html.index("&lt;menu&gt;.pdf")
 
 
 def test_each_segment_is_linked_to_what_its_module_attends_to():

@@ -1,14 +1,16 @@
 import base64
 import json
 import zlib
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from app import links
-from app.compare.inputs import INPUTS, request_of
-from pipeline import Controls, SegueError
+from app.compare.inputs import INPUTS, Utterance, request_of
+from pipeline import Controls, Request, SegueError, Turn
+from pipeline.knowledge.findings import Document, Passage
 
 quick = settings(max_examples=100, derandomize=True, deadline=None)
 values = some.recursive(
@@ -40,6 +42,39 @@ def test_a_released_link_still_opens():
     )
 
 
+def test_the_released_file_and_link_open_whole():
+    released = Path(__file__).with_name("released")
+    token = (released / "compare-link.txt").read_text().strip().removeprefix("/?s=")
+    state = INPUTS.checked(links.from_file("compare", (released / "compare-state.json").read_bytes()))
+    assert INPUTS.checked(links.from_token("compare", token)) == state
+    assert state["styles"] == ["plain", "positive", "negative"]
+    assert request_of(state) == Request(
+        Turn(
+            ("I travel a lot. How long does the battery last on the Kestrel 14?",),
+            (
+                "The Kestrel 14 laptop costs $1,150. Its battery lasts 11 hours on one charge. "
+                "It weighs 1.3 kg.",
+            ),
+        ),
+        ("plain",),
+        Controls(plan=("context", "positive", "negative")),
+    )
+
+
+def test_a_released_conversation_ends_with_the_user():
+    state = INPUTS.checked(links.from_token("compare", RELEASED_TOKEN))
+    assert state["conversation"] == (Utterance("Hi", ours=True), Utterance("How much?"))
+
+
+def test_a_link_carries_documents_speakers_the_verdict_and_the_questions():
+    state = INPUTS.defaults | {
+        "documents": (Document("café.pdf", (Passage("Tea: $5", "page 2"),), "A note."),),
+        "conversation": (Utterance("Tea?"), Utterance("It is $5!", True, ("positive",), "café.pdf, page 2")),
+        "answer": "no", "waiting": True, "mode": "Style sheet", "questions": "Tea?\nThen: and cake?",
+    }  # fmt: skip
+    assert INPUTS.checked(links.from_token("compare", links.to_token("compare", state))) == state
+
+
 def test_a_link_cut_short_anywhere_is_refused():
     token = links.to_token("compare", INPUTS.defaults)
     for length in range(len(token)):
@@ -69,7 +104,7 @@ def test_a_link_that_inflates_past_the_limit_is_refused():
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"version": 2}, "newer"),
+        ({"version": links.VERSION + 1}, "newer"),
         ({"page": "ranker"}, "Ranker page"),
         ({"state": []}, "damaged"),
         ({"format": 1}, "damaged"),
@@ -92,8 +127,13 @@ def test_any_restored_state_is_refused_or_has_the_types_of_the_defaults(state):
 
 
 @pytest.mark.parametrize(
-    "state", [{"strength": 9}, {"decoding": "beam"}, {"seed": 2**60}, {"styles": [1]}, {"structure": ""}]
-)
+    "state",
+    [
+        {"strength": 9}, {"decoding": "beam"}, {"seed": 2**60}, {"styles": [1]}, {"structure": ""},
+        {"answer": "maybe"}, {"mode": "Chat"}, {"conversation": [{"text": 1}]},
+        {"documents": [{"name": "a"}]},
+    ],
+)  # fmt: skip
 def test_a_value_that_no_widget_can_show_is_refused(state):
     with pytest.raises(SegueError):
         INPUTS.checked(state)
