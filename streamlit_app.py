@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from app import frame
+from app import classroom, frame, permissions
 
 PAGES = {
     "compare": ":material/view_week:",
@@ -18,4 +18,6 @@ PAGES = {
 st.set_page_config(page_title="Segue", page_icon=frame.ICON, layout="wide")
 scripts = {Path(__file__).parent / "app" / "pages" / f"{name}.py": icon for name, icon in PAGES.items()}
 pages = [st.Page(s, title=s.stem.title(), icon=icon) for s, icon in scripts.items() if s.exists()]
+if permissions.opened_to_class() and permissions.is_host():
+    pages.append(st.Page(classroom.show, title="Class", icon=":material/qr_code:", url_path="class"))
 frame.run(st.navigation(pages, position="top"))

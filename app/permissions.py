@@ -1,26 +1,29 @@
 """Who may do what. On this computer alone, everyone may do everything.
 
 Once the server is opened to a class, a visitor may do only what the host has allowed. The host is
-whoever has opened the link that `segue app` printed for them.
+any browser that has opened the link that `segue app` printed for them.
 """
 
 import os
-import secrets
 from typing import Literal
 
 import streamlit as st
+
+from pipeline.serving.addresses import LOCAL
+from pipeline.serving.gate import Pass
 
 Action = Literal["train", "models"]
 _DOING = {"train": "train, add or remove checkpoints", "models": "load other models"}
 
 
 def opened_to_class() -> bool:
-    local = st.get_option("server.address") in ("localhost", "127.0.0.1", "::1")
-    return not local or "SEGUE_HOST_KEY" in os.environ
+    return st.get_option("server.address") not in LOCAL or bool(os.environ.get("SEGUE_HOST_KEY"))
 
 
 def is_host() -> bool:
-    return not opened_to_class() or bool(st.session_state.get("is_host"))
+    if key := os.environ.get("SEGUE_HOST_KEY"):
+        return Pass(key, st.get_option("server.port")).is_among(st.context.cookies)
+    return not opened_to_class()
 
 
 def allows(action: Action) -> bool:
@@ -33,6 +36,4 @@ def refusal(action: Action) -> str:
 
 
 def recognise_host() -> None:
-    """The key leaves the address bar at once, since the host's screen may be on a projector."""
-    if (offered := st.query_params.pop("host", None)) and (key := os.environ.get("SEGUE_HOST_KEY")):
-        st.session_state["is_host"] = secrets.compare_digest(offered.encode(), key.encode())
+    st.query_params.pop("host", None)

@@ -5,12 +5,12 @@ import os
 import secrets
 import socket
 import sys
+from urllib.parse import urlencode
 
 from pipeline.cli import Commands
 from pipeline.errors import SegueError
 from pipeline.store.paths import ROOT
 
-LOCAL = ("localhost", "127.0.0.1", "::1")
 PORTS = range(8501, 8521)
 
 
@@ -20,6 +20,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument("--classroom", action="store_true", help="let others on the network visit")
     parser.add_argument("--address", help="to listen on; default: localhost, or all with --classroom")
+    parser.add_argument("--url", help="the class's address, where a proxy or a tunnel stands before Segue")
     parser.add_argument(
         "--allow",
         action="append",
@@ -31,35 +32,58 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from pipeline.serving import addresses, gate
+
+    public = addresses.public_url(arguments.url) if arguments.url else None
     address = arguments.address or ("0.0.0.0" if arguments.classroom else "localhost")
     port = _free_port(address, arguments.port)
-    everywhere = address in ("0.0.0.0", "::")
-    here = _url("localhost" if everywhere else address, port)
-    if arguments.classroom or address not in LOCAL:
-        key = os.environ.setdefault("SEGUE_HOST_KEY", secrets.token_urlsafe(12))
-        os.environ["SEGUE_ALLOW"] = ",".join(arguments.allow)
-        for url in [_url(name, port) for name in _own_names()] if everywhere else [here]:
-            print(f"For the class: {url}")
-        here += f"/?host={key}"
+    own = "localhost" if address in addresses.EVERYWHERE else address
+    here = addresses.url(own, port)
+    for_class = bool(arguments.classroom or public or address not in addresses.LOCAL)
+    key = os.environ.get("SEGUE_HOST_KEY") or (secrets.token_urlsafe(12) if for_class else "")
+    if for_class:
+        _invite(addresses.class_urls(address, port, public), here, address in addresses.LOCAL)
+    if key:
+        here += f"/?{urlencode({gate.PARAMETER: key})}"
         print(f"For you, the host (keep it to yourself): {here}")
     else:
         print(f"Segue is at {here}")
     print("Press Ctrl+C to stop.", flush=True)
+    os.environ.update(SEGUE_HOST_KEY=key, SEGUE_ALLOW=",".join(arguments.allow), SEGUE_URL=public or "")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
-    from streamlit.web import cli
+    import streamlit as st
+    from starlette.middleware import Middleware
 
     if not arguments.no_browser:
-        _open_when_up(here, "localhost" if everywhere else address, port)
+        _open_when_up(here, own, port)
     options = {
         "server.address": address,
         "server.port": port,
-        "server.headless": "true",
-        "logger.hideWelcomeMessage": "true",  # its addresses would come from asking a server on the internet
+        "server.headless": True,
+        "logger.hideWelcomeMessage": True,  # its addresses would come from asking a server on the internet
         "logger.level": "warning",
     }
-    flags = [f"--{name}={value}" for name, value in options.items()]
-    cli.main(["run", str(ROOT / "streamlit_app.py"), *flags], standalone_mode=False)
+    if for_class:
+        options["server.allowedHosts"] = ["*"]
+    guard = Middleware(gate.Gate, gate.Pass(key, port) if key else None, for_class, public)
+    sys.argv = [str(ROOT / "streamlit_app.py")]  # Streamlit looks for .streamlit/ beside the first
+    st.App(sys.argv[0], middleware=[guard]).run(config=options)
+
+
+def _invite(urls: list[str], here: str, proxied: bool) -> None:
+    import segno
+
+    if urls:
+        if sys.stdout.isatty():
+            segno.make_qr(urls[0]).terminal(compact=True)
+        print(f"For the class: {urls[0]}")
+        for url in urls[1:]:
+            print(f"  or, on another of this computer's networks: {url}")
+    elif proxied:
+        print(f"Point your proxy or tunnel at {here}, and name its own address with --url.")
+    else:
+        print("This computer is on no network. Once it joins one, the Class page has the class's address.")
 
 
 def _free_port(address: str, wanted: int | None) -> int:
@@ -75,19 +99,6 @@ def _free_port(address: str, wanted: int | None) -> int:
     raise SegueError(
         f"cannot listen on {address}, port {port} ({reason}): choose another --port or --address"
     )
-
-
-def _url(name: str, port: int) -> str:
-    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
-
-
-def _own_names() -> list[str]:
-    """This computer's name, and those of its addresses that others can reach."""
-    name = socket.gethostname()
-    try:
-        return [*(a for a in socket.gethostbyname_ex(name)[2] if not a.startswith("127.")), name]
-    except OSError:
-        return [name]
 
 
 def _open_when_up(url: str, address: str, port: int) -> None:

@@ -1,11 +1,13 @@
 import socket
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from pipeline.cli import main
+from pipeline.serving.gate import Pass
 from pipeline.store.paths import ROOT
 
 
@@ -14,7 +16,6 @@ def permissions_page():
 
     from app import permissions
 
-    permissions.recognise_host()
     st.text(" ".join(action for action in ("train", "models") if permissions.allows(action)))
 
 
@@ -22,6 +23,7 @@ def permissions_page():
     ("address", "environment", "offered", "allowed"),
     [
         ("localhost", {}, None, "train models"),
+        ("localhost", {"SEGUE_HOST_KEY": ""}, None, "train models"),
         ("0.0.0.0", {}, None, ""),
         (None, {}, "anything", ""),
         ("localhost", {"SEGUE_HOST_KEY": "key"}, None, ""),
@@ -31,14 +33,13 @@ def permissions_page():
     ],
 )
 def test_visitors_may_do_only_what_the_host_allows(monkeypatch, address, environment, offered, allowed):
-    monkeypatch.setattr("streamlit.get_option", {"server.address": address}.get)
+    monkeypatch.setattr("streamlit.get_option", {"server.address": address, "server.port": 1}.get)
+    cookies = {Pass(offered, 1).name: Pass(offered, 1).value} if offered else {}
+    monkeypatch.setattr("streamlit.context", SimpleNamespace(cookies=cookies))
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     page = AppTest.from_function(permissions_page, default_timeout=60)
-    if offered:
-        page.query_params["host"] = offered
     assert page.run().text[0].value == allowed
-    assert "host" not in page.query_params
 
 
 def test_a_port_in_use_is_one_line(capsys):
