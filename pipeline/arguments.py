@@ -70,7 +70,7 @@ def responses_of(given: Any, knowledge: object, context: object) -> Iterator[Tur
         for name, texts in shared.items():
             if texts and (isinstance(item, Segmented) or getattr(item, name)):
                 raise SegueError(f"a turn has its own {name}, so `{name}` cannot be given beside it")
-            item = replace(item, **{name: texts}) if texts else item  # type: ignore[arg-type]
+            item = replace(item, **{name: texts}) if texts else item
         return item
 
     return iter(list(map(completed, items))) if isinstance(items, Sized) else map(completed, items)

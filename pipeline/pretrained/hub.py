@@ -39,7 +39,7 @@ class HubModel:
         for file in self.files:
             copy = _copy(self.name, file, self.revision)
             if copy is None or not intact(copy, thorough):
-                options = {"force_download": bool(copy), "tqdm_class": bar if file == WEIGHTS else None}
+                options: Any = {"force_download": bool(copy), "tqdm_class": bar if file == WEIGHTS else None}
                 with _downloading(self.name, damaged=bool(copy)):
                     copy = Path(hf_hub_download(self.name, file, revision=self.revision, **options))
             folder = copy.parent

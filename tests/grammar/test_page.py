@@ -24,6 +24,7 @@ def rows(page):
     return [" ".join(re.sub(r"<i>.*?</i>|<[^>]+>|&nbsp;", " ", body).split()) for body in bodies]
 
 
+@pytest.mark.slow
 def test_the_slider_turns_both_rankings_and_reset_turns_them_back(page):
     learned = rows(page)
     assert "“Jan saw the man”" in learned[0] and "Jan subject zag de man object" in learned[2]
@@ -33,11 +34,13 @@ def test_the_slider_turns_both_rankings_and_reset_turns_them_back(page):
     assert rows(page) == learned
 
 
+@pytest.mark.slow
 def test_picking_the_other_reading_generates_from_it(page):
     page.button(key="ranker.pick.1").click().run()
     assert "De man subject zag Jan object" in rows(page)[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", VIEWS)
 def test_every_view_draws_fragments_and_keeps_markup_as_text(page, view):
     page.session_state["ranker.view"] = view
@@ -46,6 +49,7 @@ def test_every_view_draws_fragments_and_keeps_markup_as_text(page, view):
     assert not any("<b>man<" in element.proto.body for element in page.get("html"))
 
 
+@pytest.mark.slow
 def test_fragments_are_marked_and_a_long_sentence_is_refused(page):
     page.text_input(key="ranker.sentence").set_value("Hij zien de man").run()
     assert "No full parse" in page.warning[0].value

@@ -124,6 +124,7 @@ def test_evaluate_reads_an_archive_and_counts_words_without_punctuation(treebank
     assert "trees.tar.xz" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_training_and_the_experiment_run_on_a_tiny_treebank(treebank, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("SEGUE_CACHE", str(tmp_path / "cache"))
     out, results = tmp_path / "tiny", tmp_path / "results.json"
