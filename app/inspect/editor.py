@@ -1,4 +1,4 @@
-"""A response that can be corrected by clicking, beside the knowledge words that its segments use."""
+"""A response that can be corrected by clicking, beside its evidence and the knowledge words that it uses."""
 
 import re
 from collections import defaultdict
@@ -11,6 +11,8 @@ import streamlit as st
 from app.views import escape
 from app.views.segments import coloured
 from pipeline.inspection.results import Explanation, Segmented
+from pipeline.knowledge.findings import VERDICTS
+from pipeline.text.display.verdicts import SIGNS, as_evidence, deciding, judged, lighting
 from pipeline.text.words import WORD, vocabulary
 from pipeline.turns import CONTEXT, Segment
 
@@ -32,7 +34,9 @@ def editor(
         starts = [segment.start for segment in result.segments]
         if edit.get("module") in modules and edit["offset"] in starts:
             result = result.with_module(starts.index(edit["offset"]), edit["module"])
-        elif edit and "module" not in edit:
+        elif edit.get("verdict") in VERDICTS and edit["offset"] in starts and result.supports:
+            result = result.with_verdict(starts.index(edit["offset"]), edit["verdict"])
+        elif set(edit) == {"offset"}:
             result = result.with_boundary_toggled(edit["offset"])
         save(result)
 
@@ -42,25 +46,37 @@ def editor(
     component = st.components.v2.component(
         "segment_editor", html='<div class="editor"></div>', css=_SHEET, js=_SCRIPT, isolate_styles=False
     )
-    component(data={"html": html}, key=key, on_edit_change=apply)
+    component(data={"html": html + lighting(result.supports)}, key=key, on_edit_change=apply)
 
 
 def _piece(result: Segmented, index: int, known: frozenset[str], modules: Sequence[str]) -> str:
     segment = result.segments[index]
-    options = "".join(
-        f'<option value="{escape.html(m)}"{" selected" * (m == segment.module)}>{escape.html(m)}</option>'
-        for m in dict.fromkeys([*modules, segment.module])
-    )
-    menu = (
-        f'<select class="segment-label" data-start="{segment.start}" data-name="module-{segment.start}" '
-        f'aria-label="Module of segment {index + 1}">{options}</select>'
-    )
-    join = ""
+    names = {module: module for module in [*modules, segment.module]}
+    menu = _menu("module", "segment-label", names, segment.module, segment.start, index)
+    attributes = verdict = join = ""
+    if result.supports:
+        support, names = result.supports[index], {name: f"{SIGNS[name]} {name}" for name in VERDICTS}
+        corrected = support.probability == 1 and result.verdicts.is_corrected(segment)
+        names[support.verdict] += ", corrected" if corrected else f" {support.probability:.0%}"
+        verdict = _menu("verdict", "verdict", names, support.verdict, segment.start, index)
+        attributes = judged(support)
     if segment.end < len(result.text):
         join = f'<button class="join" {_gap(segment.end, "Join these two segments")}>×</button>'
     return (
-        f'<div class="piece"><div class="segment" data-segments="{index}" {coloured(segment.module)}>{menu}'
-        f'<span class="segment-text">{_words(result.text, segment, known)}</span></div>{join}</div>'
+        f'<div class="piece"><div class="segment" data-segments="{index}" {coloured(segment.module)} '
+        f'{attributes}>{menu}<span class="segment-text">{_words(result.text, segment, known)}</span>'
+        f"{verdict}</div>{join}</div>"
+    )
+
+
+def _menu(field: str, look: str, names: Mapping[str, str], chosen: str, start: int, index: int) -> str:
+    options = "".join(
+        f'<option value="{escape.html(value)}"{" selected" * (value == chosen)}>{escape.html(name)}</option>'
+        for value, name in names.items()
+    )
+    return (
+        f'<select class="{look}" data-field="{field}" data-start="{start}" data-name="{field}-{start}" '
+        f'aria-label="{field.title()} of segment {index + 1}">{options}</select>'
     )
 
 
@@ -95,12 +111,17 @@ def turn_html(result: Segmented, explanation: Explanation) -> str:
     for said in result.turn.context[-1:]:
         said = said if len(said) <= _UTTERANCE_SHOWN else f"… {said[-_UTTERANCE_SHOWN:]}"
         parts.append(f'<div class="quiet">In reply to</div><p>{escape.html(said)}</p>')
-    if explanation.knowledge:
+    evidence = deciding(result.supports)
+    others = [
+        line for line in explanation.knowledge if line in evidence or not any(line in e for e in evidence)
+    ]
+    if shown := [line for line in evidence if line not in others] + others:
         parts.append('<div class="quiet">Knowledge</div>')
-        parts += [f"<p>{_marked(sentence, link)}</p>" for sentence in explanation.knowledge]
-    if left_out := explanation.knowledge_left_out:
+        parts += [f"<p>{as_evidence(sentence, _marked(sentence, link))}</p>" for sentence in shown]
+    if explanation.knowledge_left_out:
+        total = len(explanation.knowledge) + explanation.knowledge_left_out
         parts.append(
-            f'<p class="quiet">These share most words. The other {left_out:,} were compared too.</p>'
+            f'<p class="quiet">These are the nearest of its {total:,} sentences. All were compared.</p>'
         )
     return "".join(parts)
 

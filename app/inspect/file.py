@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from app.inspect import downloads, job, summary, table, upload
-from app.views import escape
+from app.inspect import downloads, job, kept, summary, table, upload
+from app.views import columns, escape
+from pipeline.inspection.results import Segmented
 
 RESPONSES, STATISTICS = "Responses", "Statistics"
 
@@ -12,22 +13,28 @@ def show() -> None:
     current = job.current()
     if current is None:
         upload.show()
+        kept.show_expiry()
         return
-    results, name, group_key = job.results(current), current.subject.name, f"inspect.group.{current.id}"
+
+    def latest() -> list[Segmented]:
+        return list(current.results().values())
+
+    done, by_row = current.done, current.results()
+    results, name, group_key = list(by_row.values()), current.heading.name, f"inspect.group.{current.id}"
     bar = st.container(horizontal=True, vertical_alignment="center")
     bar.markdown(f"Segments of **{escape.markdown(name)}**", width="stretch")
-    with st.container():
-        job.show_progress(current, len(results))
-        job.show_problems(current.subject.material)
+    notices = st.container()
     with bar:
         with st.popover("Download", icon=":material/download:", disabled=not results):
-            column = summary.grouping(group_key, results)
-            downloads.buttons(
-                lambda: job.results(current), lambda: summary.report_parts(name, job.results(current), column)
-            )
-        with st.popover("Close", icon=":material/close:"):
-            st.caption("This removes the results and your corrections from the server. Download them first.")
-            st.button("Close and choose another file", on_click=job.close, args=(current,), type="primary")
+            choices = summary.grouping(group_key, results)
+            downloads.buttons(latest, lambda: summary.report_parts(name, latest(), choices))
+        st.button("Close", on_click=job.close, icon=":material/close:", help="It stays under Past work.")
+    with notices:
+        kept.show_expiry(current)
+        for warning in current.heading.warnings:
+            st.warning(escape.markdown(warning))
+        columns.show_problems(current.heading.problems)
+        job.show_progress(current, done)
     if not results:
         return
     with st.container():
@@ -38,4 +45,4 @@ def show() -> None:
             summary.show(results, group_key)
     else:
         with responses:
-            table.show(current, results)
+            table.show(current, by_row, done)

@@ -1,119 +1,82 @@
 """A file's segmentation as a background job. Its id is in the address, so a reload finds it again."""
 
-from dataclasses import dataclass, field, replace
-
 import streamlit as st
 
-from app import model
+from app import frame, model
+from app.inspect import kept
 from app.views import escape
 from app.views.segments import segments_html
-from pipeline.inspection.results import Segmented
 from pipeline.inspection.sources import Material
-from pipeline.serving.jobs import Job, Jobs
+from pipeline.serving.inspections.inspection import Inspection
+from pipeline.serving.inspections.reader import Reader
+from pipeline.serving.inspections.store import Heading
+from pipeline.serving.jobs import Job
 
-PARAMETER, _KEY = "job", "inspect.job"
-
-
-@dataclass(frozen=True)
-class Inspection:
-    """What stays with a job. Corrections are by row, and only a holder of the job's id can reach them."""
-
-    name: str
-    material: Material
-    corrections: dict[int, Segmented] = field(default_factory=dict)
-
-
-@st.cache_resource(show_spinner=False)
-def _jobs() -> Jobs:
-    return Jobs()
+_KEY = "inspect.job"
 
 
 def start(material: Material, name: str) -> None:
-    segue = model.segue()
-
-    def work(job: Job) -> None:
-        for result in segue.segment(material.items):
-            job.advance(results=[result])
-
-    job = _jobs().submit(work, len(material.items), Inspection(name, material))
-    st.session_state[_KEY] = st.query_params[PARAMETER] = job.id
+    heading = Heading(name, problems=material.problems, warnings=material.warnings)
+    with st.spinner("Saving the responses"):
+        st.session_state[_KEY] = st.query_params[kept.JOB] = kept.add(heading, material.items).id
 
 
-def current() -> Job | None:
-    job_id = st.query_params.get(PARAMETER) or st.session_state.get(_KEY)
-    if job_id and (job := _jobs().get(job_id)):
-        st.session_state[_KEY] = st.query_params[PARAMETER] = job.id
-        return job
+def current() -> Inspection | None:
+    job_id = st.query_params.get(kept.JOB) or st.session_state.get(_KEY)
+    if job_id and (inspection := kept.find(job_id)):
+        st.session_state[_KEY] = st.query_params[kept.JOB] = inspection.id
+        return inspection
+    if st.query_params.get(kept.JOB):
+        st.warning(kept.GONE)
     if job_id:
-        st.warning("That inspection is no longer on this server. Open its export, or the file itself, again.")
-        _forget()
+        close()
     return None
 
 
-def results(job: Job) -> list[Segmented]:
-    corrections = job.subject.corrections
-    return [corrections.get(row, result) for row, result in enumerate(job.results())]
-
-
-def close(job: Job) -> None:
-    _jobs().discard(job.id)
-    _forget()
-
-
-def _forget() -> None:
+def close() -> None:
     st.session_state.pop(_KEY, None)
-    st.query_params.pop(PARAMETER, None)
-
-
-def _resume(job: Job) -> None:
-    done, material = results(job), job.subject.material
-    start(replace(material, items=(*done, *material.items[len(done) :])), job.subject.name)
-    _jobs().discard(job.id)
+    st.query_params.pop(kept.JOB, None)
 
 
 def responses(count: int) -> str:
     return f"{count:,} response{'s' * (count != 1)}"
 
 
-def show_problems(material: Material) -> None:
-    if count := len(material.problems):
-        with st.expander(f"{count:,} row{'s' * (count > 1)} left out", count <= 5, icon=":material/warning:"):
-            if count <= 5:
-                st.text("\n".join(material.problems))
-            else:
-                st.dataframe({"Reason": material.problems})
-
-
-def show_progress(job: Job, shown: int) -> None:
-    """`shown` is how many results the rest of the page was drawn from."""
-    progress = job.progress()
-    if not progress.finished or progress.done > shown:
-        _live(job, shown)
-    elif progress.done < progress.total:
-        cause = f" Cause: {escape.markdown(progress.error)}." if progress.error else ""
+def show_progress(inspection: Inspection, shown: int) -> None:
+    """`shown` is how many rows were done when the rest of the page was drawn."""
+    if inspection.interrupted:
+        with frame.reasons():
+            inspection.run(Reader(model.models()))
+    if inspection.job and (inspection.running or inspection.done > shown):
+        _live(inspection, inspection.job, shown)
+    elif shown < inspection.total:
+        error = inspection.job and inspection.job.progress().error
+        cause = f" Cause: {escape.markdown(error)}." if error else ""
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning(f"Stopped after {progress.done:,} of {responses(progress.total)}.{cause}")
+            st.warning(f"Stopped after {shown:,} of {responses(inspection.total)}.{cause}")
             if st.button("Continue", icon=":material/play_arrow:"):
-                _resume(job)
+                inspection.run(Reader(model.models()))
                 st.rerun()
 
 
 @st.fragment(run_every=2)
-def _live(job: Job, shown: int) -> None:
+def _live(inspection: Inspection, job: Job, shown: int) -> None:
     """The whole page is drawn again only when the results have doubled, so that it can be read meanwhile."""
-    progress = job.progress()
-    if progress.finished or progress.done > 2 * shown:
+    progress, done = job.progress(), inspection.done
+    if progress.finished or done > 2 * shown:
         st.rerun()
-    text = f"{progress.done:,} of {responses(progress.total)}"
+    text = f"{done:,} of {responses(inspection.total)}"
     if progress.state == "waiting":
-        text = "Waiting for other visitors' files to finish"
+        text = "Waiting for other files to finish"
     elif (left := progress.seconds_left) is not None:
         text += f", about {left:.0f} s left" if left < 90 else f", about {left / 60:.0f} min left"
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(progress.fraction, text)
-        if st.button("Update the results", disabled=progress.done == shown):
+        st.progress(done / inspection.total, text)
+        if st.button("Update the results", disabled=done == shown):
             st.rerun()
-        st.button("Cancel", on_click=job.cancel, icon=":material/stop:")
-    with st.container(height=90, border=False):
-        for latest in job.results()[-1:]:
-            st.html(segments_html(latest.text, latest.segments[:12]))
+        if st.button("Cancel", icon=":material/stop:"):
+            with frame.reasons():
+                inspection.stop()
+    with st.container(height=110, border=False):
+        if latest := inspection.latest:
+            st.html(segments_html(latest.text, latest.segments[:12], supports=latest.supports[:12]))

@@ -13,39 +13,49 @@ from app.views.charts import draw
 from app.views.segments import segments_html
 from pipeline.errors import SegueError
 from pipeline.inspection.results import Explanation, Segmented
+from pipeline.serving.inspections.reader import Reader, Weights
 from pipeline.turns import CONTEXT, Turn
 
 WORDS_CHARTED = 60
-NEEDS_KNOWLEDGE = "pklg, lklg and the modules need knowledge. Without it, only the boundaries mean anything."
+NEEDS_KNOWLEDGE = (
+    "Verdicts, pklg, lklg and modules need knowledge. Without it, only boundaries mean anything."
+)
+FAITHFULNESS_HELP = "The probability that the knowledge supports every claim of the response."
 PKLG_HELP = "The share of segments with at least half of their content words in the knowledge."
 LKLG_HELP = "The share of words that are in such segments."
 _BY_MODULE_HELP = "As by similarity, but counting every segment whose module is not context."
 Save = Callable[[Segmented], None]
 
 
-def explained(turn: Turn) -> Segmented:
+def explained(turn: Turn, weights: Weights = None) -> Segmented:
     """The ranker's reading of a turn. The last one is kept, since every click draws the page again."""
-    kept: Segmented | None = st.session_state.get("inspect.explained")
-    if kept is None or kept.turn != turn:
-        segue = model.segue()
+    asked, kept = st.session_state.get("inspect.explained", (None, None))
+    if asked != (turn, weights):
+        reader = Reader(model.models())
         with st.spinner("Reading the response"):
-            kept = st.session_state["inspect.explained"] = next(segue.segment([turn], explain=True))
+            kept = next(reader.read([turn], weights, explain=True))
+            st.session_state["inspect.explained"] = (turn, weights), kept
     return kept
 
 
-def show(result: Segmented, save: Save, key: str) -> Explanation:
-    explanation = explained(result.turn).explanation
+def show(result: Segmented, keep: Save, key: str, weights: Weights = None) -> Explanation:
+    explanation, reader = explained(result.turn, weights).explanation, Reader(model.models())
     assert explanation is not None
+
+    @frame.reasons()
+    def save(corrected: Segmented) -> None:
+        keep(reader.rechecked(corrected))
+
     with st.container(border=True):
         editor(result, explanation, [CONTEXT, *model.segue().styles()], save, f"editor-{key}")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
-                "To correct it, click between two words to split, click × to join, or choose another module. "
-                "Underlined words are in the knowledge.",
+                "To correct it, click between two words to split, click × to join, or choose another module "
+                "or verdict. Point at a segment to light its evidence. Bold words are in the knowledge.",
                 width="stretch",
             )
             if result.corrected:
-                undone = result.with_segments(result.ranker_segments)
+                undone = result.uncorrected()
                 st.button("Undo corrections", on_click=save, args=(undone,), icon=":material/undo:")
     _measures(result)
     if not frame.presenting():
@@ -67,6 +77,8 @@ def show(result: Segmented, save: Save, key: str) -> Explanation:
 def _measures(result: Segmented) -> None:
     shares = result.shares
     with st.container(horizontal=True, key="response-measures"):
+        if result.faithfulness is not None:
+            st.metric("Faithfulness", f"{result.faithfulness:.2f}", help=FAITHFULNESS_HELP)
         st.metric("Segments", len(result.segments))
         if shares.pklg is not None:
             st.metric("pklg, by similarity", f"{shares.pklg:.2f}", help=PKLG_HELP)
@@ -125,7 +137,7 @@ def _sides(result: Segmented, explanation: Explanation) -> list[tuple[str, str, 
 
 
 def report_parts(result: Segmented, explanation: Explanation) -> Iterator[report.Part]:
-    yield segments_html(result.text, result.segments)
+    yield segments_html(result.text, result.segments, supports=result.supports)
     yield f'<p class="quiet">{summary(result)}</p>{turn_html(result, explanation)}<h2>Word by word</h2>'
     yield figures.word_probabilities(explanation, range(min(len(explanation.words), WORDS_CHARTED)))
     yield "<h2>The likeliest readings</h2>"
@@ -142,4 +154,6 @@ def summary(result: Segmented) -> str:
         if shares.pklg is None
         else f"By similarity, pklg {shares.pklg:.2f}, lklg {shares.lklg:.2f}."
     )
+    if result.faithfulness is not None:
+        text = f"Faithfulness {result.faithfulness:.2f}. {text}"
     return text + " Corrected by hand." * result.corrected

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -13,7 +12,7 @@ from pipeline.inspection.records import record_of, result_of
 from pipeline.inspection.results import Segmented
 from pipeline.turns import BadRow, Table, Turn
 from pipeline.turns.files import checked
-from pipeline.turns.writing import spreadsheet_csv, unguarded
+from pipeline.turns.writing import json_lines, spreadsheet_csv, to_json, unguarded
 
 VERSION = 2
 MARK = "segue_export"  # the column that holds the version
@@ -26,20 +25,13 @@ _OWN = {
 }
 _OWN_IN = {1: _OWN - {"faithfulness", "verdicts", *_ORIGIN.values()}, VERSION: _OWN}
 _RENAMED = "original."  # put before a user's column that has one of those names
-_NOT_JSON = re.compile(r'("(?:[^"\\]|\\.)*+")|Infinity|NaN')  # a string, or what Python writes outside one
 # What format 1 wrote for a number that is not finite, and what a spreadsheet makes of true and false.
 _SPELLINGS = {"inf": math.inf, "-inf": -math.inf, "nan": None, "TRUE": True, "FALSE": False}
 
 
-def json_text(value: Any) -> str:
-    """Valid JSON, which has no word for infinity but reads 1e999 as it."""
-    text = json.dumps(value, ensure_ascii=False)
-    return _NOT_JSON.sub(lambda found: found[1] or ("null" if found[0] == "NaN" else "1e999"), text)
-
-
 def to_json_lines(results: Sequence[Segmented], seed: int | None = None) -> bytes:
     """`seed` is that of the sample, where the results are one."""
-    return "".join(json_text(_row(result, seed)) + "\n" for result in results).encode()
+    return json_lines([_row(result, seed) for result in results])
 
 
 def to_csv(results: Sequence[Segmented], seed: int | None = None) -> bytes:
@@ -49,7 +41,7 @@ def to_csv(results: Sequence[Segmented], seed: int | None = None) -> bytes:
         row[_IN_JSON] = in_json
         for name in (*_NESTED, *in_json, "corrected", _IN_JSON):
             if not _is_number(row[name]):
-                row[name] = json_text(row[name])
+                row[name] = to_json(row[name])
     return spreadsheet_csv(rows)
 
 
@@ -122,7 +114,7 @@ def _result(cells: Mapping[str, Any]) -> Segmented:
         raise TypeError
     extra = {name.removeprefix(_RENAMED): cell for name, cell in cells.items() if name not in own}
     turn = checked(Turn(context, knowledge, cells["response"], str(cells["id"]), extra))
-    record = {name: cells[name] for name in ("segments", "ranker_segments", "verdicts") if name in own}
+    record = {name: cells[name] for name in own & {"segments", "ranker_segments", "verdicts"}}
     if _ORIGIN["weights"] in own and cells[_ORIGIN["weights"]]:
         record["origin"] = {name: cells[column] for name, column in _ORIGIN.items()}
     return result_of(turn, record | {"probability": str(cells["probability"]).replace(",", ".")})

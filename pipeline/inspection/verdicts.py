@@ -70,6 +70,8 @@ class Verdicts:
         """Choosing the checker's own verdict takes a correction back."""
         if not self.checker:
             raise SegueError("a response that was not checked against knowledge has no verdict to correct")
+        if not 0 <= segment.start < segment.end <= self.checker[-1].end:
+            raise SegueError("a corrected verdict does not fit the response")
         others = replace(self, corrections=_outside(self.corrections, [segment]))
         found = others.on(segment)
         if found.verdict == verdict:
