@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+import plotly.graph_objects as go
 import pytest
 from playwright.sync_api import expect
 
-from app import links
+from app import links, report
 
 SIZES = ((1280, 720), (1024, 768), (390, 800))
 PAGES = {  # each page's row of views, by the key of its widget
@@ -55,10 +56,10 @@ def clipped(page):
 
 def test_the_check_finds_text_that_is_cut(browser):
     page = browser.new_page()
-    page.set_content(
-        '<p>whole</p><p style="width:2em;overflow:hidden;white-space:nowrap">in a narrow box</p>'
-        '<svg width="40" height="30"><text x="25" y="20">+2.61</text></svg>'
-    )
+    bars = go.Bar(x=[1, 2.61], text=["+1.00", "+2.61"], orientation="h", textposition="outside")
+    boxed = '<p>whole</p><p style="width:2em;overflow:hidden;white-space:nowrap">in a narrow box</p>'
+    page.set_content(report.document("", [boxed, go.Figure(bars, {"xaxis": {"range": [0, 2.65]}})]))
+    page.locator(".bartext").first.wait_for()
     assert page.evaluate(CLIPPED) == ["in a narrow box", "+2.61"]
     page.close()
 
