@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from app import model, permissions
+from app import model
 from app.views import escape
 from pipeline.errors import SegueError
 from pipeline.text.display import segments
@@ -26,7 +26,6 @@ def presenting() -> bool:
 
 
 def run(page: StreamlitPage) -> None:
-    permissions.recognise_host()
     st.logo(str(Path(__file__).with_name("logo.svg")))
     st.html(f"<style>{STYLE_SHEET}</style>")
     st.html(f"<style>{_PRESENTER if presenting() else 'html { font-size: 16px !important; }'}</style>")

@@ -20,7 +20,7 @@ import streamlit as st
 from pydantic import Field, TypeAdapter
 from streamlit.delta_generator import DeltaGenerator
 
-from app import links
+from app import classroom, links
 from app.views import escape
 from pipeline.errors import SegueError
 
@@ -85,7 +85,7 @@ class PageState:
         state = self.values()
         file, link = links.to_file(self.page, state), ""
         if len(file) <= 50 * links.LONGEST_LINK:  # compressing whole documents would slow every click
-            link = f"{st.context.url or ''}?{PARAMETER}={links.to_token(self.page, state)}"
+            link = f"{classroom.page_url()}?{PARAMETER}={links.to_token(self.page, state)}"
         with st.popover("Share", icon=":material/share:"):
             if 0 < len(link) <= links.LONGEST_LINK:
                 st.caption("This link restores the page as it is now, for anyone who can reach this server.")

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from app import links, report
 
 SIZES = ((1280, 720), (1024, 768), (390, 800))
-PAGES = {  # each page's row of views, by the key of its widget
-    "": None, "inspect": None, "teach": None,
-    "ranker": "ranker-subject", "learn": "learn-lesson", "results": "results-view",
+PAGES = {  # each page's rows of views, by the keys of their widgets
+    "": (), "inspect": (), "teach": (),
+    "ranker": ("ranker-view", "ranker-subject"), "learn": ("learn-lesson",), "results": ("results-view",),
 }  # fmt: skip
 CLIPPED = Path(__file__).with_name("clipped.js").read_text(encoding="utf-8")
 FITS = "main => main.scrollWidth <= main.clientWidth"
@@ -68,8 +68,8 @@ def test_the_check_finds_text_that_is_cut(browser):
 def test_no_text_is_cut_in_presenter_mode(visit, settle, name):
     page = presenting(visit, settle, name)
     found = {"first": clipped(page)}
-    if PAGES[name]:
-        views = page.locator(f".st-key-{PAGES[name]} [data-testid=stButtonGroup] button")
+    for key in PAGES[name]:
+        views = page.locator(f".st-key-{key} [data-testid=stButtonGroup] button")
         assert views.count() > 1
         for view in views.all()[1:]:
             view.click()
