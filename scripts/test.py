@@ -22,5 +22,5 @@ def install_browser() -> None:
 
 install("requirements.txt", "requirements-dev.txt")
 install_browser()
-call(PYTHON, "-m", "pipeline", "download")
+call(PYTHON, "-m", "pipeline", "download", "--all")
 call(PYTHON, "-m", "pytest", *sys.argv[1:])

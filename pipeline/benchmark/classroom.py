@@ -7,11 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
 from statistics import median
+
+from pydantic import BaseModel
 
 from pipeline.benchmark.footprint import MemoryWatch
 from pipeline.decoding.replies import DEFAULT_STYLES, Controls, Request
@@ -19,16 +19,31 @@ from pipeline.errors import SegueError
 from pipeline.store.paths import ROOT
 from pipeline.turns import Turn
 
-EACH = 5  # requests of each visitor
+ALONE = 3  # clicks timed before the class comes
+AGAIN = 5  # one answer in so many is written again
 READINGS = 5  # of memory, over the requests that follow the class's
 FIRST_PRICE = 1000
 LONGEST_START = 120  # seconds
-Ask = Callable[[Request], Sequence[str]]  # the texts of the finished replies on a visitor's page
-Visit = Callable[[int], AbstractContextManager[Ask]]  # opens a session at a port
 Report = Callable[[str, int, int], object]
 
 _GOODS = ("bicycle", "violin", "laptop", "sofa", "camera", "kayak", "telescope")
 _TRAITS = ("is made in Norway", "comes in three colours", "is very light", "lasts for many years")
+
+
+class Crowd(BaseModel):
+    """What the visitors are to ask. They know the page, so they are a program of the app's: app.visitor."""
+
+    port: int
+    visitors: int
+    numbers: Sequence[int]  # of the requests, dealt out in turn
+    greedy: bool = False
+
+
+class Visit(BaseModel):
+    number: int
+    texts: list[str]  # of the finished replies on the page
+    first_words: float  # seconds from asking until every card has two words
+    wait: float  # until the page is complete
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,8 @@ class ClassRun:
     answered: int
     longest_wait: float  # seconds from asking to the finished page
     median_wait: float
+    longest_first_words: float
+    lone_click: float  # the median wait of a visitor who has the server to themselves
     with_own_price: int  # answers that state their own request's price
     with_anothers_price: int
     written_again: int  # answers that were then written again, alone and in another process
@@ -46,13 +63,13 @@ class ClassRun:
     peak_megabytes: float
 
 
-def request(number: int, quick: bool = False) -> Request:
+def request(number: int, greedy: bool = False) -> Request:
     """Each has a price of its own, which gives away a reply that reaches the wrong visitor."""
     good, trait = _GOODS[number % len(_GOODS)], _TRAITS[number % len(_TRAITS)]
     turn = Turn(
         (f"How much is the {good}?",), (f"The {good} costs {FIRST_PRICE + number} dollars and {trait}.",)
     )
-    if quick:
+    if greedy:
         return Request(turn, (DEFAULT_STYLES[number % len(DEFAULT_STYLES)],), Controls(decoding="greedy"))
     return Request(turn)
 
@@ -64,33 +81,39 @@ def owners(texts: Sequence[str], asked: int) -> set[int]:
     )
 
 
-def run(visit: Visit, visitors: int, requests: int, port: int, threads: int, report: Report) -> ClassRun:
-    """The class asks for default Compare clicks. Quick requests follow, until there have been `requests`."""
-    asked = visitors * EACH
+def run(visitors: int, clicks: int, requests: int, port: int, threads: int, report: Report) -> ClassRun:
+    """Each visitor asks for default Compare clicks. Greedy requests follow, until there have been `requests`."""
+    asked = visitors * clicks
+
+    def crowd(stage: str, visitors: int, numbers: range, greedy: bool = False) -> list[Visit]:
+        return _visits(
+            Crowd(port=port, visitors=visitors, numbers=list(numbers), greedy=greedy), stage, report
+        )
+
     with _server(port, threads) as pid, MemoryWatch(pid) as memory:
-        with visit(port) as ask:
-            ask(request(-1))  # the teacher's, which waits for the models
-        answers = _crowd(visit, port, visitors, range(asked), False, report)
-        after = {sum(bool(texts) for texts, _ in answers.values()): memory.now()}
+        _, *alone = crowd("The teacher, alone", 1, range(-1 - ALONE, 0))  # the first waits for the models
+        visits = crowd("The class", visitors, range(asked))
+        after = {sum(bool(visit.texts) for visit in visits): memory.now()}
         further = range(asked, requests)
-        for part in range(READINGS if further else 0):
-            quick = _crowd(visit, port, visitors, further[part::READINGS], True, report)
-            after[max(after) + sum(bool(texts) for texts, _ in quick.values())] = memory.now()
+        for part in range(min(READINGS, len(further))):
+            greedy = crowd("Greedy requests", visitors, further[part::READINGS], True)
+            after[max(after) + sum(bool(visit.texts) for visit in greedy)] = memory.now()
 
     from pipeline.api import Segue
 
-    segue, again, differed = Segue(), range(0, asked, EACH), 0
-    for done, number in enumerate(again, 1):
-        differed += [reply.text for reply in segue.answer(request(number))] != list(answers[number][0])
+    segue, again, differed = Segue(), visits[::AGAIN], 0
+    for done, visit in enumerate(again, 1):
+        differed += [reply.text for reply in segue.answer(request(visit.number))] != visit.texts
         report("Writing some again, alone", done, len(again))
-    waits = [wait for _, wait in answers.values()]
-    stated = {number: owners(texts, asked) for number, (texts, _) in answers.items()}
+    stated = {visit.number: owners(visit.texts, asked) for visit in visits}
     return ClassRun(
         visitors=visitors,
         asked=asked,
-        answered=sum(len(texts) == len(DEFAULT_STYLES) for texts, _ in answers.values()),
-        longest_wait=max(waits),
-        median_wait=median(waits),
+        answered=sum(len(visit.texts) == len(DEFAULT_STYLES) for visit in visits),
+        longest_wait=max(visit.wait for visit in visits),
+        median_wait=median(visit.wait for visit in visits),
+        longest_first_words=max(visit.first_words for visit in visits),
+        lone_click=median(visit.wait for visit in alone),
         with_own_price=sum(number in found for number, found in stated.items()),
         with_anothers_price=sum(bool(found - {number}) for number, found in stated.items()),
         written_again=len(again),
@@ -100,22 +123,15 @@ def run(visit: Visit, visitors: int, requests: int, port: int, threads: int, rep
     )
 
 
-def _crowd(
-    visit: Visit, port: int, visitors: int, numbers: range, quick: bool, report: Report
-) -> dict[int, tuple[Sequence[str], float]]:
-    """All start together, and each asks again as soon as it is answered. By number: texts and wait."""
-    answers, done = {}, count(1)
-
-    def visitor(seat: int) -> None:
-        with visit(port) as ask:
-            for number in numbers[seat::visitors]:
-                start = time.perf_counter()
-                answers[number] = ask(request(number, quick)), time.perf_counter() - start
-                report("Quick requests" if quick else "The class", next(done), len(numbers))
-
-    with ThreadPoolExecutor(visitors) as pool:
-        list(pool.map(visitor, range(visitors)))
-    return answers
+def _visits(crowd: Crowd, stage: str, report: Report) -> list[Visit]:
+    command, visits = [sys.executable, "-m", "app.visitor", crowd.model_dump_json()], []
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as process:
+        for line in process.stdout or ():
+            visits.append(Visit.model_validate_json(line))
+            report(stage, len(visits), len(crowd.numbers))
+    if process.returncode:
+        raise SegueError("the server stopped answering; the visitors' error is above")
+    return visits
 
 
 @contextmanager

@@ -38,12 +38,16 @@ class Timings:
 
 
 def measure(
-    models: Models, rivals: Mapping[str, "Rival"], turns: Sequence[Turn], report: Callable[[int, int], object]
+    models: Models,
+    rivals: Mapping[str, "Rival"],
+    turns: Sequence[Turn],
+    report: Callable[[int, int], object],
+    quick: bool = False,
 ) -> Timings:
-    """Every second turn is timed alone and as a click, and all of them in batches."""
+    """Every second turn, or if `quick` every eighth, is timed alone and as a click, and all of them in batches."""
     _race(models, rivals, turns[:2]), _click(models, turns[0])  # loads everything
     singles, firsts, clicks, lengths, threes = [], [], [], [], []
-    alone = turns[::2]
+    alone = turns[:: 8 if quick else 2]
     for number, turn in enumerate(alone):
         seconds, writers = _race(models, rivals, [turn], number)
         singles.append(seconds)
@@ -53,7 +57,7 @@ def measure(
         if number % 3 == 0:
             threes.append(_race(models, rivals, turns[2 * number : 2 * number + 3])[0])
         report(number + 1, len(alone) + 1)
-    whole = [_race(models, rivals, turns)[0] for _ in range(2)]
+    whole = [_race(models, rivals, turns)[0] for _ in range(1 if quick else 2)]
     report(len(alone) + 1, len(alone) + 1)
     first_words, click = map(fmean, zip(*clicks, strict=True))
     return Timings(

@@ -4,6 +4,7 @@ import argparse
 import json
 import platform
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,11 +15,17 @@ from pipeline.errors import SegueError
 from pipeline.turns import read_turns
 
 LIBRARIES = ("torch", "onnxruntime", "transformers", "ctranslate2")
+CLICKS = 5  # of each visitor
 RACES = {
     "seconds": "One reply",
     "first_word": "First word",
     "batch_of_3": "Batch of 3",
     "batch_of_24": "Batch of 24",
+}
+WAITS = {
+    "median_wait": "Median wait",
+    "longest_wait": "Longest wait",
+    "longest_first_words": "Longest wait for first words",
 }
 
 
@@ -29,6 +36,7 @@ def add_commands(commands: Commands) -> None:
         "--threads", type=int, metavar="N", help="for every runtime; default: one for each core"
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    parser.add_argument("--quick", action="store_true", help="a short run, with rougher and fewer figures")
     room = parser.add_argument_group("a class on one server")
     room.add_argument("--classroom", action="store_true", help="start a server, and measure that instead")
     room.add_argument("--visitors", type=int, default=30, metavar="N", help="default: %(default)s")
@@ -43,9 +51,8 @@ def run(arguments: argparse.Namespace) -> None:
             raise SegueError(f"--{name} is from 1 to {most}, not {value}")
     if arguments.classroom and arguments.file:
         raise SegueError("--classroom makes its own requests, and takes no FILE")
-    for needed in ("psutil",) if arguments.classroom else ("psutil", "ctranslate2"):
-        if find_spec(needed) is None:
-            raise SegueError(f'the benchmark needs {needed}: in Segue\'s folder, run pip install ".[bench]"')
+    if not arguments.classroom and find_spec("ctranslate2") is None:
+        raise SegueError('the benchmark needs ctranslate2: in Segue\'s folder, run pip install ".[bench]"')
 
     import torch
 
@@ -69,27 +76,24 @@ def _speed(arguments: argparse.Namespace, threads: int) -> dict[str, Any]:
         for model in hub.SERVING:
             model.folder()  # a download is no part of start-up
         loaded = rivals.load(threads)
-        timings = timing.measure(Models(), loaded, turns, lambda done, total: bars("Timing", done, total))
-        bars("Starting afresh", 0, 1)
-        first, later = footprint.starts(threads)
-        bars("Starting afresh", 1, 1)
-    return asdict(timings) | {
-        "first_start": asdict(first),
-        "start": asdict(later),
+        figures = asdict(timing.measure(Models(), loaded, turns, partial(bars, "Timing"), arguments.quick))
+        if not arguments.quick:
+            bars("Starting afresh", 0, 1)
+            figures["first_start"], figures["start"] = map(asdict, footprint.starts(threads))
+            bars("Starting afresh", 1, 1)
+    return figures | {
         "inputs": arguments.file.name if arguments.file else "built-in, model-written",
         "versions": {name: version(name) for name in LIBRARIES},
     }
 
 
 def _classroom(arguments: argparse.Namespace, threads: int) -> dict[str, Any]:
-    from app.visitor import visit
     from pipeline.benchmark import classroom
     from pipeline.cli._progress import Bars
 
     with Bars() as bars:
-        return asdict(
-            classroom.run(visit, arguments.visitors, arguments.requests, arguments.port, threads, bars)
-        )
+        clicks, requests = (1, 0) if arguments.quick else (CLICKS, arguments.requests)
+        return asdict(classroom.run(arguments.visitors, clicks, requests, arguments.port, threads, bars))
 
 
 def _speed_table(figures: dict[str, Any]) -> list[str]:
@@ -104,9 +108,8 @@ def _speed_table(figures: dict[str, Any]) -> list[str]:
         share = figures[key] / figures["seconds"]["transformers"]
         lines.append(f"{label:<26}{figures[key]:8.3f}   {share:.2f}x transformers' one reply")
     for key, label in (("start", "Start to first click"), ("first_start", "  the first time ever")):
-        lines.append(
-            f"{label:<26}{figures[key]['seconds']:8.1f}   peak {figures[key]['peak_megabytes']:,.0f} MB"
-        )
+        if start := figures.get(key):
+            lines.append(f"{label:<26}{start['seconds']:8.1f}   peak {start['peak_megabytes']:,.0f} MB")
     return [
         *lines,
         "",
@@ -121,7 +124,11 @@ def _class_table(figures: dict[str, Any]) -> list[str]:
     memory = ", ".join(f"{size:,.0f} after {count:,}" for count, size in figures["megabytes_after"].items())
     return [
         "{visitors} visitors: {answered} of {asked} requests answered".format_map(figures),
-        "Wait: {longest_wait:.1f} s at the longest, {median_wait:.1f} s at the median".format_map(figures),
+        "A lone click: {lone_click:.1f} s".format_map(figures),
+        *(
+            f"{label}: {figures[key]:.1f} s, or {figures[key] / figures['lone_click']:.1f} lone clicks"
+            for key, label in WAITS.items()
+        ),
         "Answers with their own price: {with_own_price}; with another's: {with_anothers_price}".format_map(
             figures
         ),

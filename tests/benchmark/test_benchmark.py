@@ -12,6 +12,7 @@ from pipeline.cli import bench, main
 from pipeline.generator.models import Models
 
 
+@pytest.mark.slow
 def test_the_rivals_get_segues_sources_and_its_length():
     calls = []
 
@@ -58,8 +59,11 @@ def test_a_mistake_is_one_line(arguments, message, monkeypatch, capsys):
     assert message in line
 
 
+@pytest.mark.slow
 def test_a_small_class_on_a_real_server(capsys, monkeypatch):
-    monkeypatch.setattr(classroom, "EACH", 1)
+    monkeypatch.setattr(bench, "CLICKS", 1)
+    monkeypatch.setattr(classroom, "ALONE", 1)
+    monkeypatch.setattr(classroom, "AGAIN", 1)
     monkeypatch.setattr(classroom, "READINGS", 1)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         arguments = f"bench --classroom --visitors 2 --requests 4 --json --port {taken.getsockname()[1]}"
@@ -71,3 +75,5 @@ def test_a_small_class_on_a_real_server(capsys, monkeypatch):
     ]
     assert counts == [2, 2, 0, 2, 0]
     assert list(figures["megabytes_after"]) == ["2", "4"]
+    assert 0 < figures["longest_first_words"] < figures["longest_wait"]
+    assert "lone clicks" in bench._class_table(figures | {"megabytes_after": {2: 1.0}})[2]
