@@ -29,8 +29,9 @@ def heading_html(request: Request, style: str) -> str:
 
 
 def reply_html(reply: Reply) -> str:
-    """Its segments, each with the checker's verdict."""
-    return segments_html(reply.text, reply.segments, supports=reply.supports)
+    """Its segments, each with the checker's verdict, and its notes."""
+    notes = "".join(f'<p class="reply-note">{escape.html(note)}</p>' for note in reply.notes)
+    return segments_html(reply.text, reply.segments, supports=reply.supports) + notes
 
 
 def citation_html(reply: Reply) -> str:

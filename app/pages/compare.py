@@ -10,7 +10,6 @@ from app.compare.cards import Cards
 from app.compare.examples import stored_replies
 from app.compare.inputs import INPUTS, MODES, TALK, change, request_of
 from app.compare.strips import KEY_HTML
-from app.views import escape
 from pipeline.decoding.replies import DEFAULT_STYLES, Reply, Request
 from pipeline.turns import DEFAULT_STRUCTURE
 
@@ -51,9 +50,10 @@ def write(request: Request, live: bool) -> tuple[Reply, ...]:
                 dialogs.buttons(reply, number)
     conversation.offer(replies[0])
     show(replies)
-    stored = "These replies are stored from an earlier run of the model. Live ones follow once it has loaded."
-    if notes := " ".join(replies[0].notes) if live else stored:
-        status.caption(escape.markdown(notes))
+    if not live:
+        status.caption(
+            "These replies are stored from an earlier run of the model. Live ones follow once it has loaded."
+        )
     st.html(KEY_HTML)
     return replies
 

@@ -160,7 +160,7 @@ def _tables(sheet: Sheet) -> dict[str, list[Sequence[str | float | None]]]:
         ("Question", *sheet.headings, "Source", "Unanswered", "After")
     ]
     each: list[Sequence[str | float | None]] = [
-        ("Question", "Style", "Reply", "Answer", "Faithfulness", "Source", "File", "Place")
+        ("Question", "Style", "Reply", "Answer", "Faithfulness", "Source", "File", "Place", "Notes")
     ]
     for row in sheet.rows:
         sources = [cited(reply) for reply in row.replies]
@@ -170,8 +170,8 @@ def _tables(sheet: Sheet) -> dict[str, list[Sequence[str | float | None]]]:
         for style, reply, source in zip(sheet.headings, row.replies, sources, strict=False):
             kind = "" if not reply.answer else reply.answer.kind if reply.answer.sure else "unsure"
             faithfulness = None if reply.faithfulness is None else round(reply.faithfulness, 2)
-            where = (source.text, source.file, source.place) if source else ()
-            each.append((row.question, style, reply.text, kind, faithfulness, *where))
+            where = (source.text, source.file, source.place) if source else ("", "", "")
+            each.append((row.question, style, reply.text, kind, faithfulness, *where, " ".join(reply.notes)))
     gaps = [(row.question, row.gap) for row in sheet.rows if row.gap]
     return {
         "Style sheet": grid,

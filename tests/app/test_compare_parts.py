@@ -63,6 +63,7 @@ def test_a_card_has_the_verdicts_and_its_source_as_text():
     card = card_html("", REPLY)
     assert 'data-verdict="contradicted"' in card and "faithfulness <b>0.10</b>" in card
     assert "<cite>&lt;menu&gt;.pdf, page 2</cite>" in card and "<b>Nell" not in card
+    assert "It is plain." in card_html("", replace(REPLY, notes=("It is plain.",)))
     assert "Closest" in card_html("", replace(REPLY, selection=replace(REPLY.selection, fit=0.2)))
     assert "<cite>" not in card_html("", replace(REPLY, answer=Answer("unknown", 0.9)))
 

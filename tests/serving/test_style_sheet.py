@@ -62,7 +62,7 @@ def test_the_spreadsheet_has_the_grid_and_sources_and_no_formula():
     source = "=HYPERLINK(1) Tea  costs $5. (@menu.pdf, page 2)"
     assert first[:4] == ("=1+1?", "=plain on =1+1?", "=positive on =1+1?", source)
     assert (second[3:5], third[4]) == ((None, "the knowledge does not say"), "it is not English")
-    assert [cell.value for cell in book["Sources"][3]][-2:] == ["@menu.pdf", "page 2"]
+    assert [cell.value for cell in book["Sources"][3]][6:8] == ["@menu.pdf", "page 2"]
     assert book["Unanswered"]["A2"].value == "TV?"
     assert all(cell.data_type != "f" for page in book for row in page for cell in row)
 
