@@ -16,7 +16,7 @@ TEXT_KEYS = (
     *("passage", "passage_text", "paragraph_text", "snippet", "chunk", "body", "sentences", "node"),
 )
 _STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
-_ITEM_END = re.compile(rf"""(?:np\.str_\(({_STRING})\)|({_STRING}|[}}\]]))(\s+(?=['"{{\[]))?""")
+_ITEM_END = re.compile(rf"""(?:np\.str_\(({_STRING})\)|({_STRING}|[}}\]]))([\s,]+(?=['"{{\[]))?""")
 
 
 def at(cells: Mapping[str, Any], name: str) -> Any:

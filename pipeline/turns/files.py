@@ -1,5 +1,6 @@
 """From rows to turns: the one reader behind every command and page."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -30,11 +31,14 @@ class TurnFile:
     notes: tuple[str, ...] = ()  # how the file was read, a line each
 
 
-def read_turns(path: Path) -> list[Turn]:
+def read_turns(path: str | os.PathLike[str]) -> list[Turn]:
     """Every turn of a file. The first bad row is an error; no column is required."""
-    found = turns_of(open_table(path))
+    if not isinstance(path, str | os.PathLike):
+        raise SegueError(f"read_turns takes a file's path, not {type(path).__name__}")
+    table = open_table(Path(path))
+    found = turns_of(table)
     if found.bad_rows:
-        raise SegueError(f"{path.name}, {found.bad_rows[0]}")
+        raise SegueError(f"{table.name}, {found.bad_rows[0]}")
     return list(found.turns)
 
 

@@ -69,6 +69,7 @@ FILES = {
     "tabs.txt": delimited([HEADER, *ROWS], "\t"),
     "piped": delimited(UNTIDY, ";"),
     "columns.json": FRAME.to_json().encode(),
+    "reversed.json": FRAME[::-1].to_json().encode(),
     "split.json": FRAME.to_json(orient="split").encode(),
     "lists.json": json.dumps(FRAME.to_dict("list")).encode(),
     "run.json": json.dumps({"source": "x", "metrics": [{"name": "f1"}], "testCases": RECORDS}).encode(),
@@ -143,10 +144,22 @@ def test_bad_json_lines_are_numbered_as_in_the_editor():
 def test_read_turns_stops_at_the_first_bad_row(tmp_path):
     path = tmp_path / "a.jsonl"
     path.write_text('{"knowledge": "Cats purr.", "gold": null}\n')
-    assert read_turns(path) == [Turn(knowledge=("Cats purr.",), id="1", extra={"gold": None})]
+    assert read_turns(str(path)) == [Turn(knowledge=("Cats purr.",), id="1", extra={"gold": None})]
     path.write_text('{"knowledge": "Cats purr."}\n{oops\n')
     with pytest.raises(SegueError, match="row 2: not valid JSON"):
         read_turns(path)
+    with pytest.raises(SegueError, match="takes a file's path, not list"):
+        read_turns([path])
+
+
+def test_quotation_marks_in_a_tsv_swallow_no_row_unless_its_header_is_quoted():
+    rows = 'a\t"One\nb\tTwo\n6"\tThree\n'
+    assert [t.response for t in read(f"id\tresponse\n{rows}".encode(), "a.tsv").turns] == [
+        '"One',
+        "Two",
+        "Three",
+    ]
+    assert read(b'"id"\t"response"\n"a"\t"One\nb\tTwo"', "a.tsv").turns[0].response == "One\nb\tTwo"
 
 
 def test_columns_can_be_mapped_and_unmapped():

@@ -25,7 +25,7 @@ def lines_of(data: bytes) -> list[str]:
 def read(data: bytes, layout: Layout, maybe_prose: bool = False) -> Reading:
     lines = lines_of(data)
     delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(lines, delimiter, layout))
-    quoted = _is_quoted(lines, delimiter)
+    quoted = _is_quoted(lines, delimiter, layout)
     opening = _opening(lines, delimiter, quoted, layout)
     header = headers.required(opening, layout)
     if maybe_prose and not _is_table(header, opening, lines, delimiter, layout):
@@ -108,15 +108,18 @@ def _fit(lines: Sequence[str], delimiter: str, layout: Layout) -> tuple[int, boo
     return known, fits, header is opening[0] or _is_own_names(header, lines, delimiter), width
 
 
-def _is_quoted(lines: Sequence[str], delimiter: str) -> bool:
+def _is_quoted(lines: Sequence[str], delimiter: str, layout: Layout) -> bool:
     """TSV is often never quoted. Read as if it were, it breaks, or a cell swallows whole rows."""
     if delimiter != "\t" or not any('"' in line for line in lines):
+        return True
+    header = headers.find(_opening(lines, delimiter, False, layout), layout)
+    if not header or header.number and all(cell[0] == cell[-1] == '"' for cell in header.filled):
         return True
     for row in islice(_split(lines, delimiter, quoted=True), limits.MAX_ROWS):
         if isinstance(row, BadRow):
             return False
         tabs = [line.count("\t") for line in "\t".join(row.cells).split("\n") if line.strip()]
-        if len(tabs) > 1 and min(tabs) == max(tabs) >= max(len(row.cells) - 1, 1):
+        if len(tabs) > 1 and set(tabs) == {max(len(header.cells) - 1, 1)}:
             return False
     return True
 

@@ -94,11 +94,14 @@ def _from_pandas(document: dict[str, Any]) -> list[Any] | None:
     if all(isinstance(value, dict) for value in values):
         index = values[0]
         limits.limit_shape(rows=len(index))
-        if recognise(index) and not usual or not usual and not all(map(str.isdigit, index)):
+        if recognise(index) and not usual or not usual and not any(map(str.isdigit, index)):
             return [row if "id" in recognise(row) else {"id": name, **row} for name, row in document.items()]
-        if index.keys().isdisjoint(TEXT_KEYS) and all(value.keys() == index.keys() for value in values):
-            limits.limit_shape(len(index), len(document))
-            return [{name: column[row] for name, column in document.items()} for row in index]
+        if index.keys().isdisjoint(TEXT_KEYS) and all(value.keys() & index.keys() for value in values):
+            rows = list(dict.fromkeys(row for value in values for row in value))
+            limits.limit_shape(len(rows), len(document))
+            if all(map(str.isdigit, rows)):
+                rows.sort(key=lambda row: (len(row), row))
+            return [{name: column.get(row) for name, column in document.items()} for row in rows]
     if len(values) > 1 and all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         limits.limit_shape(len(values[0]), len(document))
         if "response" in usual or not usual and not any(isinstance(item, dict) for item in values[0][:1]):
