@@ -33,7 +33,3 @@ def allows(action: Action) -> bool:
 def refusal(action: Action) -> str:
     """What to tell a visitor who may not."""
     return f"Only the host can {_DOING[action]} here. `segue app --allow {action}` lets visitors too."
-
-
-def recognise_host() -> None:
-    st.query_params.pop("host", None)

@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
+ABSENT = ("No matching distribution", "ResolutionImpossible")  # pip says the second under a constraint
 
 
 def call(*command: object) -> None:
@@ -49,8 +50,9 @@ def install_cpu_torch() -> None:
         return
     pip = [str(PYTHON), "-m", "pip", "install", "--no-deps", "--retries=1", "--timeout=15", f"{pin}+cpu"]
     pytorchs = [*pip, f"--index-url={CPU_INDEX}"]
-    failure = _failure(pip) and _failure(pytorchs)  # pip's own sources first: a mirror, or a folder of wheels
-    if failure and "No matching distribution" not in failure:  # it is there, and the download broke off
+    # pip's own sources come first: a mirror, or a folder of wheels.
+    failure = _failure([*pip, "--quiet"]) and _failure(pytorchs)
+    if failure and not any(words in failure for words in ABSENT):  # it is there, and the download broke off
         failure = _failure(pytorchs)
     if failure:
         print(
