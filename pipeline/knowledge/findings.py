@@ -45,7 +45,7 @@ class Selection:
 
     sentences: tuple[Sentence, ...]
     total: int
-    fit: float | None = None  # the probability that the best is on the matter asked; None if all are selected
+    fit: float | None = None  # that the best answers the question; None for chat, or where all are selected
 
     @property
     def selected(self) -> tuple[str, ...]:

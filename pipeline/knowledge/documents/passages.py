@@ -97,14 +97,18 @@ def _with_titles(lines: list[Block]) -> list[Block]:
             if line.level == LOWEST and answers and not is_question(line.text):
                 lines[i] = replace(line, kind=PARAGRAPH)
         elif line.kind in (PARAGRAPH, _LINE) and after and not answers and not is_question(line.text):
-            short = len(line.text.split()) <= 5 and is_title(line.text) and not re.search(r"\d", line.text)
             opens = "?" in after[0].text or after[0].kind == RECORD
-            opens |= (
-                line.kind == PARAGRAPH and i > 0 and after[0].kind != HEADING and _says_more(after[0].text)
-            )
-            if (short and opens) or (line.text.endswith(":") and after[0].kind == RECORD):
+            opens |= line.kind == PARAGRAPH and after[0].kind != HEADING and _says_more(after[0].text)
+            if (opens and _is_name(line.text)) or (line.text.endswith(":") and after[0].kind == RECORD):
                 lines[i] = replace(line, kind=HEADING, text=line.text.rstrip(":"), level=LOWEST + 1)
     return lines
+
+
+def _is_name(text: str) -> bool:
+    """Such as "Opening hours" or "Terms and Conditions", but not "Pets are welcome"."""
+    named = [word for word in text.split() if word not in ("and", "&", "of", "the", "for", "your")]
+    brief = len(named) <= 2 or (len(named) <= 5 and all(word[0].isupper() for word in named))
+    return brief and is_title(text) and not re.search(r"(?i)\d|\b(yes|no|not|is|are)\b", text)
 
 
 def _says_more(text: str) -> bool:
