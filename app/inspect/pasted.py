@@ -35,7 +35,8 @@ def show() -> None:
         st.info("Paste a response, or choose a sample.")
         return
 
-    result = _result(turn)
+    with notices:
+        result = _result(turn)
     with notices, frame.reasons():
         result = _with_shared_corrections(result)
         if (result.corrected or not sample) and turn not in _ids():

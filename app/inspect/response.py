@@ -39,7 +39,8 @@ def explained(turn: Turn, weights: Weights = None) -> Segmented:
 
 
 def show(result: Segmented, keep: Save, key: str, weights: Weights = None) -> Explanation:
-    explanation, reader = explained(result.turn, weights).explanation, Reader(model.models())
+    with st.container():  # a spinner that came and went would move the editor, and take its focus
+        explanation, reader = explained(result.turn, weights).explanation, Reader(model.models())
     assert explanation is not None
 
     @frame.reasons()
