@@ -30,7 +30,7 @@ def show() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             last = kept.when(max(entry.expires or 0 for entry in theirs))
             st.caption(f"Visitors' jobs: {len(theirs):,}. The last expires on {last}.", width="stretch")
-            _offer_to_delete("Delete the visitors'", theirs, "visitors")
+            _offer_to_delete("Delete them", theirs, "visitors")
 
 
 def _line(entry: Entry) -> None:
