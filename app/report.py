@@ -15,6 +15,8 @@ body { font: 17px/1.5 system-ui, sans-serif; color: #1B2030; background: white; 
        margin: 2rem auto; padding: 0 1rem; }
 h2 { margin-top: 2rem; } table { border-collapse: collapse; }
 th, td { text-align: left; vertical-align: top; padding: 0.4em 0.8em; border-bottom: 1px solid #DDD; }
+article { border-top: 1px solid #DDD; padding: 0.5rem 0 1rem; overflow-wrap: anywhere; }
+article p, article details { margin: 0.4em 0; }
 """
 
 

@@ -1,6 +1,6 @@
 """Inspect's figures, as pure functions of results."""
 
-from collections.abc import Mapping, Sequence
+import math
 from itertools import cycle
 
 import numpy as np
@@ -9,28 +9,17 @@ from plotly.subplots import make_subplots
 
 from app.views import escape, palette
 from pipeline.inspection import statistics
-from pipeline.inspection.results import Explanation, Segmented
-from pipeline.inspection.statistics import END, LENGTH, LKLG, PKLG, SEGMENTS, START
+from pipeline.inspection.charts import GROUP_COLOURS, charted
+from pipeline.inspection.comparisons import Comparison, name_of
+from pipeline.inspection.results import Explanation
+from pipeline.inspection.statistics import Groups
 
-Groups = Mapping[str, Sequence[Segmented]]
-ACCENT = "#756CF0"
-# Not the modules' colours, which mean something else on the same page.
-_GROUP_COLOURS = (
-    ACCENT,
-    palette.ORANGE,
-    palette.PURPLE,
-    palette.SKY,
-    "#B8A800",
-    "#A6761D",
-    "#5FB3A1",
-    "#E0607E",
-)
+ACCENT = GROUP_COLOURS[0]
 _MARKERS = {
     "probe": ("circle", palette.ORANGE),
     "posterior": ("diamond", palette.PURPLE),
     "prior": ("x", palette.SKY),
 }
-_FIFTHS = ["0–20%", "20–40%", "40–60%", "60–80%", "80–100%"]
 
 
 def _label(text: str, longest: int = 28) -> str:
@@ -92,12 +81,20 @@ def word_probabilities(explanation: Explanation, shown: range) -> Figure:
     return _laid_out(figure, 620, barmode="stack")
 
 
-def group_means(groups: Groups, measures: Mapping[str, statistics.Measure]) -> Figure:
+def group_means(comparison: Comparison) -> Figure:
     """A panel for each measure: every group's mean, with its 95% interval."""
-    figure = make_subplots(1, len(measures), shared_yaxes=True, subplot_titles=[_label(m) for m in measures])
-    for column, measure in enumerate(measures.values(), 1):
-        for row, (colour, group) in enumerate(zip(cycle(_GROUP_COLOURS), groups.values())):
-            if estimate := statistics.mean(group, measure):
+    measures, groups = charted(comparison), list(comparison.groups)
+    across = len(measures) if len(measures) <= 5 else 4
+    down = math.ceil(len(measures) / across)
+    height = 55 + down * (65 + 38 * len(groups))
+    titles = [_label(measure, 36) for measure in measures]
+    figure = make_subplots(
+        down, across, shared_yaxes=True, subplot_titles=titles, vertical_spacing=70 / height
+    )
+    for panel, measure in enumerate(measures):
+        place = {"row": panel // across + 1, "col": panel % across + 1}
+        for row, (colour, group) in enumerate(zip(cycle(GROUP_COLOURS), groups)):
+            if estimate := comparison.mean(measure, group):
                 low, high = estimate.interval or (estimate.value, estimate.value)
                 error = {
                     "array": [high - estimate.value],
@@ -108,50 +105,30 @@ def group_means(groups: Groups, measures: Mapping[str, statistics.Measure]) -> F
                     x=[estimate.value], y=[row], error_x=error, marker={"color": colour, "size": 11}
                 )
                 figure.add_trace(
-                    point.update(hovertext=f"{estimate}, n = {estimate.count:,}", hoverinfo="text"), 1, column
+                    point.update(hovertext=f"{estimate}, n = {estimate.count:,}", hoverinfo="text"), **place
                 )
-        figure.update_xaxes(
-            range=[-0.03, 1.03] if measure.is_share else None, rangemode="tozero", row=1, col=column
-        )
-    names = [_label(name) for name in groups]
+        is_share = comparison.measures[measure].is_share
+        figure.update_xaxes(range=[-0.03, 1.03] if is_share else None, rangemode="tozero", **place)
+    names = [_label(name_of(group), 40) for group in groups]
     figure.update_yaxes(
         tickvals=list(range(len(names))), ticktext=names, range=[len(names) - 0.5, -0.5], zeroline=False
     )
-    return _laid_out(figure.update_xaxes(showgrid=True), 120 + 38 * len(groups), showlegend=False)
+    return _laid_out(figure.update_xaxes(showgrid=True), height, showlegend=False)
 
 
 def distributions(groups: Groups) -> Figure:
-    """Each bar is a share of its own group, so that groups of unequal size compare."""
-    measures = statistics.measures([])
-    fifths = ([0.2, 0.4, 0.6, 0.8], ["0–.2", ".2–.4", ".4–.6", ".6–.8", ".8–1"])
-    bins: dict[str, tuple[Sequence[float], list[str]]] = {
-        PKLG: fifths,
-        LKLG: fifths,
-        SEGMENTS: (range(2, 8), [*"123456", "7+"]),
-        LENGTH: ([4, 7, 10, 15, 20], ["1–3", "4–6", "7–9", "10–14", "15–19", "20+"]),
-    }
-    if not any(map(statistics.with_modules, groups.values())):
-        del bins[PKLG], bins[LKLG]
-    figure = make_subplots(len(bins) // 2, 2, subplot_titles=list(bins), vertical_spacing=0.18)
-    for colour, (name, group) in zip(cycle(_GROUP_COLOURS), groups.items()):
-        for panel, (title, (edges, labels)) in enumerate(bins.items()):
-            sample = (
-                statistics.segment_lengths(group)
-                if title == LENGTH
-                else statistics.values(group, measures[title])
-            )
-            counts = np.bincount(np.searchsorted(edges, sample, side="right"), minlength=len(labels))
-            bar = Bar(x=labels, y=counts / max(len(sample), 1), customdata=counts, marker_color=colour)
-            bar.update(
-                name=_label(name),
-                legendgroup=colour,
-                offsetgroup=_label(name, 200),
-                showlegend=title == LENGTH,
-            )
+    histograms = statistics.histograms(groups)
+    down = math.ceil(len(histograms) / 2)
+    figure = make_subplots(down, 2, subplot_titles=[h.title for h in histograms], vertical_spacing=0.4 / down)
+    for number, (colour, name) in enumerate(zip(cycle(GROUP_COLOURS), groups)):
+        for panel, histogram in enumerate(histograms):
+            bar = Bar(x=histogram.bins, y=histogram.shares(name), customdata=histogram.counts[name])
+            bar.update(name=_label(name, 40), marker_color=colour, showlegend=panel == 0)
+            bar.update(legendgroup=str(number), offsetgroup=str(number))
             figure.add_trace(bar, panel // 2 + 1, panel % 2 + 1)
     figure.update_traces(hovertemplate="%{x}: %{y:.0%} (%{customdata:,})")
     figure.update_xaxes(type="category").update_yaxes(tickformat=".0%")
-    return _laid_out(figure, 80 + 110 * len(bins), showlegend=len(groups) > 1)
+    return _laid_out(figure, 80 + 240 * down, showlegend=len(groups) > 1)
 
 
 def _panels(groups: Groups) -> tuple[Figure, list[tuple[int, int]]]:
@@ -167,7 +144,7 @@ def positions(groups: Groups) -> Figure:
     in_legend = set()
     for place, group in zip(places, groups.values(), strict=True):
         for module, shares in statistics.positions(group).items():
-            bar = Bar(x=_FIFTHS, y=shares, name=_label(module), marker_color=palette.colour(module))
+            bar = Bar(x=statistics.FIFTHS, y=shares, name=_label(module), marker_color=palette.colour(module))
             figure.add_trace(bar.update(legendgroup=module, showlegend=module not in in_legend), *place)
             in_legend.add(module)
     figure.update_traces(hovertemplate="%{x} of the way through: %{y:.0%}")
@@ -177,12 +154,9 @@ def positions(groups: Groups) -> Figure:
 
 def transitions(groups: Groups) -> Figure:
     """A row is where a transition starts. Its cells are shares of that row."""
-    modules = statistics.modules_in([result for group in groups.values() for result in group])
-    before, after = [START, *modules], [*modules, END]
+    before, after, found = statistics.transition_counts(groups)
     figure, places = _panels(groups)
-    for place, group in zip(places, groups.values(), strict=True):
-        found = statistics.transitions(group)
-        counts = np.array([[found[a, b] for b in after] for a in before])
+    for place, counts in zip(places, found, strict=True):
         shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
         text = [[f"{share:.0%}" if share else "" for share in row] for row in shares]
         cells = Heatmap(

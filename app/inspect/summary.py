@@ -1,6 +1,8 @@
-"""A file's statistics: groups compared, distributions, positions and transitions."""
+"""A file's statistics: groups compared, agreement with labels, and charts, each to download."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -8,99 +10,195 @@ from plotly.graph_objects import Figure
 
 from app import report
 from app.inspect import figures, response
-from app.inspect.figures import Groups
 from app.views import escape
 from app.views.charts import draw
-from app.views.segments import segments_html
-from pipeline.inspection import statistics
+from app.views.segments import evidence_html, segments_html
+from pipeline.errors import SegueError
+from pipeline.inspection import agreement, charts, comparisons, paper, statistics
+from pipeline.inspection.comparisons import Choices, Comparison
 from pipeline.inspection.results import Segmented
-from pipeline.inspection.statistics import LENGTH, LKLG, PKLG, SEGMENTS
+from pipeline.inspection.statistics import FAITHFULNESS, LKLG, PKLG, SEGMENTS
+from pipeline.inspection.tables import Table, tables
 
 REPORTED = 1_000  # responses written out in the web page
-_INTERVALS = (
-    "Means with 95% intervals (Student's t; Welch's for a difference). A star marks a difference whose "
-    "interval excludes 0. Responses count as independent, and no allowance is made for many comparisons."
-)
+_UNFOLDED = 600  # characters of knowledge; more is folded away there
+_TABLE_FORMATS = {"csv": ("CSV", "text/csv"), "tex": ("LaTeX", "application/x-tex")}
+_CHARTS: Mapping[str, tuple[str, Callable[[Comparison], Figure]]] = {
+    charts.MEANS: ("Each with its 95% interval.", figures.group_means),
+    charts.DISTRIBUTIONS: (
+        "Shares of each group's responses; for length, of its segments.",
+        lambda comparison: figures.distributions(comparison.members),
+    ),
+    charts.POSITION: (
+        "Which modules fill each fifth of a response.",
+        lambda comparison: figures.positions(charts.knowing(comparison)),
+    ),
+    charts.TRANSITIONS: (
+        "After the row's module, how often the column's.",
+        lambda comparison: figures.transitions(charts.knowing(comparison)),
+    ),
+}
 
 
 def headline(results: Sequence[Segmented]) -> None:
-    measures = statistics.measures([])
+    for caveat in paper.caveats(results):
+        st.caption(caveat)
+    shown = (
+        (FAITHFULNESS, "Faithfulness", response.FAITHFULNESS_HELP),
+        (SEGMENTS, "Segments a response", None),
+        (PKLG, PKLG, response.PKLG_HELP),
+        (LKLG, LKLG, response.LKLG_HELP),
+    )
     with st.container(horizontal=True, key="file-measures"):
         st.metric("Responses", f"{len(results):,}")
-        for name, note in ((SEGMENTS, None), (PKLG, response.PKLG_HELP), (LKLG, response.LKLG_HELP)):
-            if estimate := statistics.mean(results, measures[name]):
-                st.metric(name.replace("segments", "Segments"), f"{estimate.value:.2f}", help=note)
+        for name, label, note in shown:
+            if values := statistics.values(results, statistics.measures([])[name]):
+                st.metric(label, f"{sum(values) / len(values):.2f}", help=note)
         st.metric("Corrected", f"{sum(result.corrected for result in results):,}")
-    if without := len(results) - len(statistics.with_modules(results)):
-        some = f"{without:,} with no knowledge are left out of pklg, lklg and the modules' statistics."
-        st.caption(response.NEEDS_KNOWLEDGE if without == len(results) else some)
 
 
-def likely_grouping(results: Sequence[Segmented]) -> str | None:
-    """The last column that parts the responses into a few groups. Segue's own, such as `file`, are last."""
-    for column in reversed(statistics.extra_columns(results)):
-        if 2 <= len(statistics.grouped(results, column, most=7)) <= min(6, len(results) / 2):
-            return column
-    return None
+def grouping(key: str, results: Sequence[Segmented]) -> Choices:
+    """What the visitor has chosen in `show`, which may not be on the screen, or else what is likely."""
+    likely = comparisons.likely_choices([result.turn for result in results])
+    own = {name: st.session_state.get(f"{key}.{name}", value) for name, value in vars(likely).items()}
+    return Choices(**own | {name: tuple(own[name]) for name in ("group_by", "measures")})
 
 
-def grouping(key: str, results: Sequence[Segmented]) -> str | None:
-    return st.session_state[key] if key in st.session_state else likely_grouping(results)
+def _possible(results: Sequence[Segmented], choices: Choices) -> tuple[Comparison, list[str]]:
+    """The comparison without the choices that cannot be met, and why they cannot."""
+    turns, reasons = [result.turn for result in results], []
+    try:
+        groups = comparisons.grouped(turns, choices.group_by)
+    except SegueError as error:
+        groups, choices = {}, replace(choices, group_by=())
+        reasons.append(str(error))
+    if not any(choices.baseline in group for group in groups):
+        choices = replace(choices, baseline=None)
+    try:
+        if choices.label:
+            agreement.targets(turns, choices.label)
+    except SegueError as error:
+        choices = replace(choices, label=None)
+        reasons.append(str(error))
+    return Comparison(results, choices), reasons
 
 
 def show(results: Sequence[Segmented], key: str) -> None:
-    options = [None, *statistics.extra_columns(results)]
-    with st.container(horizontal=True):
-        column = st.selectbox(
-            "Group by", options, options.index(likely_grouping(results)), key=key, persist_state="session",
-            format_func=lambda name: "(nothing)" if name is None else name, width=260,
-        )  # fmt: skip
-        groups = statistics.grouped(results, column)
-        baseline = st.selectbox("Compare with", list(groups), width=260) if len(groups) > 1 else None
-    table = _comparison(groups, baseline)
-    st.dataframe(table, hide_index=True, height="content")
-    st.caption(_INTERVALS)
-    for title, note, figure in _figures(groups):
-        st.subheader(title, anchor=False)
+    comparison, reasons = _possible(results, grouping(key, results))
+    _controls(comparison, key)
+    for reason in reasons:
+        st.warning(escape.sentence(reason))
+    for table in tables(comparison):
+        with _heading(_title(table)):
+            for suffix, (label, mime) in _TABLE_FORMATS.items():
+                _download(label, partial(paper.TABLE_FORMATS[suffix], table), f"{table.name}.{suffix}", mime)
+        st.dataframe(_frame(table), hide_index=True, height="content" if len(table.rows) <= 30 else 600)
+        st.caption(escape.markdown(table.note))
+    for name in charts.names(comparison):
+        with _heading(name.title()):
+            for suffix, mime in charts.FORMATS.items():
+                _download(
+                    suffix.upper(), partial(charts.drawn, comparison, name, suffix), f"{name}.{suffix}", mime
+                )
+        note, figure = _CHARTS[name]
         st.caption(note)
-        draw(figure)
+        draw(figure(comparison))
 
 
-def _comparison(groups: Groups, baseline: str | None) -> pd.DataFrame:
-    measures = statistics.measures([result for group in groups.values() for result in group])
-    measures = {n: m for n, m in measures.items() if any(statistics.values(g, m) for g in groups.values())}
-    table = {"measure": list(measures)}
-    for name, group in groups.items():
-        means = (statistics.mean(group, measure) for measure in measures.values())
-        table[f"{name} (n = {len(group):,})"] = [str(mean or "") for mean in means]
-    for name, group in groups.items():
-        if baseline is not None and name != baseline:
-            found = (statistics.difference(group, groups[baseline], measure) for measure in measures.values())
-            table[f"{name} − {baseline}"] = [f"{d}{' *' * d.excludes_zero}" if d else "" for d in found]
-    return pd.DataFrame(table)
+def _controls(comparison: Comparison, key: str) -> None:
+    columns = statistics.extra_columns(comparison.results)
+    likely = comparisons.likely_choices([result.turn for result in comparison.results])
+
+    def choose(name: str, label: str, among: Sequence[str], none: str, note: str) -> None:
+        options, first = [None, *among], getattr(likely, name)
+        st.selectbox(
+            label, options, options.index(first), key=f"{key}.{name}", persist_state="session", width=190,
+            format_func=lambda option: none if option is None else option, help=note, placeholder=none,
+        )  # fmt: skip
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(
+            "Group by", columns, likely.group_by, key=f"{key}.group_by", persist_state="session", width=280,
+            placeholder="(nothing)", help="Choose two, such as system and corpus, to cross them.",
+        )  # fmt: skip
+        values = list(dict.fromkeys(value for own in zip(*comparison.groups, strict=True) for value in own))
+        choose("baseline", "Compare with", values, "(every pair)", "Only the differences from this group.")
+        choose("conversation", "Conversation", columns, "(no column)", "Its turns are resampled together.")
+        choose(
+            "label", "Your labels", columns, "(no column)", "To see how well each measure agrees with them."
+        )
+        st.multiselect(
+            "Measures", list(comparison.measures), key=f"{key}.measures", persist_state="session", width=240,
+            placeholder="(all)",
+        )  # fmt: skip
+        _download(
+            "All tables and charts", partial(paper.zipped, comparison), "statistics.zip", "application/zip"
+        )
 
 
-def _figures(groups: Groups) -> Iterator[tuple[str, str, Figure]]:
-    knowing = {name: group for name, group in groups.items() if statistics.with_modules(group)}
-    if len(groups) > 1:
-        names = (PKLG, LKLG, SEGMENTS, LENGTH) if knowing else (SEGMENTS, LENGTH)
-        measures = {name: statistics.measures([])[name] for name in names}
-        yield "Means", "Each with its 95% interval.", figures.group_means(groups, measures)
-    yield "Distributions", "Shares of responses; for length, of segments.", figures.distributions(groups)
-    if knowing:
-        yield "Position", "Which modules fill each fifth of a response.", figures.positions(knowing)
-        yield "Transitions", "After the row's module, how often the column's.", figures.transitions(knowing)
+def _heading(title: str) -> st.delta_generator.DeltaGenerator:
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar.subheader(title, anchor=False)
+    return bar
 
 
-def report_parts(name: str, results: Sequence[Segmented], column: str | None) -> Iterator[report.Part]:
-    groups = statistics.grouped(results, column)
-    yield f"<p>{escape.html(name)}{escape.html(f', by {column}') if column else ''}</p>"
-    yield _comparison(groups, next(iter(groups))).to_html(index=False, border=0, justify="left")
-    yield f'<p class="quiet">{escape.html(_INTERVALS)}</p>'
-    for title, note, figure in _figures(groups):
-        yield from (f'<h2>{title}</h2><p class="quiet">{escape.html(note)}</p>', figure)
+def _download(label: str, content: Callable[[], bytes], name: str, mime: str) -> None:
+    st.download_button(
+        label, content, f"segue-{name}", mime, key=f"inspect.download.{name}", on_click="ignore",
+        icon=":material/download:", type="tertiary",
+    )  # fmt: skip
+
+
+def _title(table: Table) -> str:
+    return {"means": "Groups", "agreement": "Agreement with your labels"}.get(table.name, table.name.title())
+
+
+def _frame(table: Table) -> pd.DataFrame:
+    header, *rows = table.shown()
+    return pd.DataFrame(rows, columns=header)
+
+
+def report_parts(name: str, results: Sequence[Segmented], choices: Choices) -> Iterator[report.Part]:
+    comparison, reasons = _possible(results, choices)
+    by = " and ".join(comparison.choices.group_by)
+    yield f"<p>{escape.html(name + f', by {by}' * bool(by))}</p>"
+    yield from (f"<p><b>{escape.html(line)}</b></p>" for line in (*paper.caveats(results), *reasons))
+    yield _quiet(paper.provenance(results))
+    for table in tables(comparison):
+        html = _frame(table).to_html(index=False, border=0, justify="left")
+        yield f"<h2>{_title(table)}</h2>{html}{_quiet(table.note)}"
+    for chart in charts.names(comparison):
+        note, figure = _CHARTS[chart]
+        yield from (f"<h2>{chart.title()}</h2>{_quiet(note)}", figure(comparison))
     yield f"<h2>Responses{f': the first {REPORTED:,} of {len(results):,}' * (len(results) > REPORTED)}</h2>"
-    for result in results[:REPORTED]:
-        group = statistics.cell_text(result.turn.extra.get(column)) if column else ""
-        label = escape.html(" · ".join(filter(None, (result.turn.id, group, response.summary(result)))))
-        yield f'<p class="quiet">{label}</p>{segments_html(result.text, result.segments)}'
+    yield from (_response_html(result, comparison.choices) for result in results[:REPORTED])
+
+
+def _quiet(text: str) -> str:
+    return f'<p class="quiet">{escape.html(text)}</p>'
+
+
+def _response_html(result: Segmented, choices: Choices) -> str:
+    turn = result.turn
+    own = [
+        statistics.cell_text(turn.extra.get(column))
+        for column in (*choices.group_by, choices.label)
+        if column
+    ]
+    parts = [_quiet(" · ".join(filter(None, (turn.id, *own, response.summary(result)))))]
+    for title, texts, folded in (
+        ("Earlier", turn.context[:-1], True),
+        ("Question", turn.context[-1:], False),
+        ("Knowledge", turn.knowledge, sum(map(len, turn.knowledge)) > _UNFOLDED),
+    ):
+        if body := "<br>".join(map(escape.html, texts)):
+            parts.append(
+                f"<details><summary><b>{title}</b></summary>{body}</details>"
+                if folded
+                else f"<p><b>{title}</b> {body}</p>"
+            )
+    parts += [
+        segments_html(result.text, result.segments, supports=result.supports),
+        evidence_html(result.supports),
+    ]
+    return f"<article>{''.join(parts)}</article>"

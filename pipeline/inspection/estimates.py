@@ -24,9 +24,9 @@ class Estimate:
     p: float | None = None  # two-sided, of a difference
 
     def __str__(self) -> str:
-        """Two decimals, or up to four where an end of the interval would otherwise read as zero."""
+        """Two decimals, or up to four where an end of a difference's interval would read as zero."""
         ends = self.interval or ()
-        digits = next((n for n in (2, 3) if all(round(end, n) or not end for end in ends)), 4)
+        digits = next((n for n in (2, 3) if self.p is None or all(round(end, n) for end in ends)), 4)
         value, *shown = (f"{number:z.{digits}f}" for number in (self.value, *ends))
         return f"{value} [{', '.join(shown)}]" if shown else value
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 from pipeline.turns import Turn
+from pipeline.turns.columns import key as plain_name
 
 _CONVERSATION = re.compile(
     r"(conv|convo|conversation|dialog|dialogue|chat|session|thread|episode)(id|idx|no)?"
@@ -37,7 +38,9 @@ def _whole_turn(turn: Turn) -> Hashable:
 
 
 def _named_id(turn: Turn) -> Hashable:
-    return turn.id and not turn.id.isdigit() and (turn.id, _plain(turn.knowledge) if turn.context else "")
+    """For systems that each had their own conversation, or summarised their own passages."""
+    witness = _plain(turn.knowledge) if turn.context else "no context"
+    return any(map(str.isalpha, turn.id)) and witness and (turn.id, witness)
 
 
 def _row_number(turn: Turn) -> Hashable:
@@ -91,4 +94,4 @@ def sample(turns: Sequence[Turn], size: int, seed: int = 0) -> list[int]:
 
 def conversation_column(columns: Iterable[str]) -> str | None:
     """The first column with a usual name for a conversation's id."""
-    return next((c for c in columns if _CONVERSATION.fullmatch(re.sub(r"[\W_]+", "", c.casefold()))), None)
+    return next((c for c in columns if _CONVERSATION.fullmatch(plain_name(c))), None)

@@ -1,22 +1,24 @@
-"""What many segmented responses have in common, and how groups of them differ."""
+"""What is measured of each response, and how many responses are distributed."""
 
 import json
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from pipeline.inspection.results import Segmented
+from pipeline.knowledge.findings import CONTRADICTED, NOT_IN_KNOWLEDGE
 from pipeline.turns import CONTEXT, PLAIN
 
-ALL, BLANK, OTHERS = "all", "(blank)", "(the others)"
 START, END = "(start)", "(end)"
 POSITIONS = 5
+FIFTHS = ("0–20%", "20–40%", "40–60%", "60–80%", "80–100%")
+_MOST_BINS = 20
+Groups = Mapping[str, Sequence[Segmented]]
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,17 @@ def _with_knowledge(value: Callable[[Segmented], float]) -> Measure:
     return Measure(lambda result: None if result.shares.pklg is None else value(result))
 
 
-PKLG, LKLG = "pklg (by similarity)", "lklg (by similarity)"
+def _with_verdict(verdict: str) -> Measure:
+    return Measure(lambda r: float(any(s.verdict == verdict for s in r.supports)) if r.supports else None)
+
+
+FAITHFULNESS, PKLG, LKLG = "faithfulness", "pklg (by similarity)", "lklg (by similarity)"
 SEGMENTS, LENGTH = "segments a response", "words a segment"
+CHARTED = (FAITHFULNESS, PKLG, LKLG, SEGMENTS, LENGTH)
 _MEASURES = {
+    FAITHFULNESS: Measure(lambda result: result.faithfulness),
+    "has a contradicted segment": _with_verdict(CONTRADICTED),
+    "has a segment not in the knowledge": _with_verdict(NOT_IN_KNOWLEDGE),
     PKLG: Measure(lambda result: result.shares.pklg),
     LKLG: Measure(lambda result: result.shares.lklg),
     "pklg (by module)": _with_knowledge(lambda result: result.shares.pklg_module),
@@ -70,62 +80,6 @@ def extra_columns(results: Sequence[Segmented]) -> list[str]:
     return list(dict.fromkeys(name for result in results for name in result.turn.extra))
 
 
-def grouped(results: Sequence[Segmented], column: str | None, most: int = 12) -> dict[str, list[Segmented]]:
-    """By a column's value, in order of appearance. Beyond the `most` largest, groups are pooled."""
-    if column is None:
-        return {ALL: list(results)}
-    keys = [cell_text(result.turn.extra.get(column)).strip() or BLANK for result in results]
-    counts = Counter(keys)
-    kept = {key for key, _ in counts.most_common(most if len(counts) <= most else most - 1)}
-    groups = defaultdict(list)
-    for key, result in zip(keys, results, strict=True):
-        groups[key if key in kept else OTHERS].append(result)
-    return dict(sorted(groups.items(), key=lambda group: group[0] == OTHERS))
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean or a difference of means, from `count` responses, with its 95% interval where it has one."""
-
-    value: float
-    count: int
-    interval: tuple[float, float] | None = None
-
-    def __str__(self) -> str:
-        return f"{self.value:.2f}" + (" [{:.2f}, {:.2f}]".format(*self.interval) if self.interval else "")
-
-    @property
-    def excludes_zero(self) -> bool:
-        return self.interval is not None and (self.interval[0] > 0 or self.interval[1] < 0)
-
-
-def mean(results: Sequence[Segmented], measure: Measure) -> Estimate | None:
-    """With Student's t interval, kept within what the measure can be. Equal values give no interval."""
-    sample = np.array(values(results, measure))
-    if not len(sample):
-        return None
-    centre = float(sample.mean())
-    if not np.ptp(sample):
-        return Estimate(centre, len(sample))
-    half = float(stats.t.ppf(0.975, len(sample) - 1) * stats.sem(sample))
-    ceiling = 1 if measure.is_share else math.inf
-    return Estimate(centre, len(sample), (max(centre - half, 0), min(centre + half, ceiling)))
-
-
-def difference(ours: Sequence[Segmented], theirs: Sequence[Segmented], measure: Measure) -> Estimate | None:
-    """Our mean less theirs, with Welch's interval: the groups are taken as independent."""
-    a, b = np.array(values(ours, measure)), np.array(values(theirs, measure))
-    if not len(a) or not len(b):
-        return None
-    centre, count = float(a.mean() - b.mean()), len(a) + len(b)
-    if min(len(a), len(b)) < 2 or not (np.ptp(a) or np.ptp(b)):
-        return Estimate(centre, count)
-    spread_a, spread_b = a.var(ddof=1) / len(a), b.var(ddof=1) / len(b)
-    freedom = (spread_a + spread_b) ** 2 / (spread_a**2 / (len(a) - 1) + spread_b**2 / (len(b) - 1))
-    half = float(stats.t.ppf(0.975, freedom) * math.sqrt(spread_a + spread_b))
-    return Estimate(centre, count, (centre - half, centre + half))
-
-
 def with_modules(results: Sequence[Segmented]) -> list[Segmented]:
     """Without knowledge every segment is context by default, which says nothing about the speaker."""
     return [result for result in results if result.shares.pklg is not None]
@@ -154,3 +108,52 @@ def positions(results: Sequence[Segmented]) -> Mapping[str, list[float]]:
             for part in range(int(start), min(math.ceil(end), POSITIONS)):
                 found[segment.module][part] += (min(end, part + 1) - max(start, part)) / len(results)
     return found
+
+
+def transition_counts(groups: Groups) -> tuple[list[str], list[str], list[np.ndarray]]:
+    """The rows' names, the columns' names, and for each group how often a column follows a row."""
+    modules = modules_in([result for group in groups.values() for result in group])
+    before, after = [START, *modules], [*modules, END]
+    found = map(transitions, groups.values())
+    return before, after, [np.array([[counts[a, b] for b in after] for a in before]) for counts in found]
+
+
+@dataclass(frozen=True)
+class Histogram:
+    title: str
+    bins: tuple[str, ...]
+    counts: Mapping[str, np.ndarray]  # by group
+
+    def shares(self, group: str) -> np.ndarray:
+        """Of the group's own total, so that groups of unequal size compare."""
+        return self.counts[group] / max(self.counts[group].sum(), 1)
+
+
+def histograms(groups: Groups) -> list[Histogram]:
+    """One for each charted measure that has values. Length counts segments, and the others responses."""
+    found = []
+    for name in CHARTED:
+        samples = {
+            label: segment_lengths(group) if name == LENGTH else values(group, _MEASURES[name])
+            for label, group in groups.items()
+        }
+        if every := [value for sample in samples.values() for value in sample]:
+            starts, bins = _tenths() if _MEASURES[name].is_share else _whole_bins(every)
+            places = {label: np.digitize(sample, starts[1:]) for label, sample in samples.items()}
+            counts = {label: np.bincount(own, minlength=len(bins)) for label, own in places.items()}
+            found.append(Histogram(name, tuple(bins), counts))
+    return found
+
+
+def _tenths() -> tuple[Sequence[float], list[str]]:
+    return [i / 10 for i in range(10)], [f"{i / 10:g}–{(i + 1) / 10:g}" for i in range(10)]
+
+
+def _whole_bins(sample: Sequence[float]) -> tuple[Sequence[float], list[str]]:
+    """Equal bins up to the largest value. A last one takes outliers that would crush the rest."""
+    largest, usual = int(max(sample)), int(np.quantile(sample, 0.99, method="lower"))
+    reach = largest if largest <= max(2 * usual, _MOST_BINS) else max(usual, 1)
+    width = math.ceil(reach / _MOST_BINS)
+    starts = list(range(1, min(reach + width, largest) + 1, width))
+    spans = pairwise([*starts, largest + 1])
+    return starts, [f"{start:,}" if end == start + 1 else f"{start:,}–{end - 1:,}" for start, end in spans]
