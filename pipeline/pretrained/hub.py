@@ -78,6 +78,13 @@ BART = HubModel(
     560,
     "the paper's base, fetched only for a checkpoint that was trained on it",
 )
+ENTAILMENT = HubModel(
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    _TOKENIZER,
+    380,
+    "the reader and the checker",
+)
 ROBERTA = HubModel(
     "FacebookAI/roberta-base",
     "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
@@ -86,7 +93,7 @@ ROBERTA = HubModel(
     "the judge in `segue evaluate`; the app does not fetch it",
 )
 
-SERVING = (FLAN, SENTIMENT, RELEVANCE, EMBEDDING)  # the app's first download
+SERVING = (FLAN, SENTIMENT, RELEVANCE, EMBEDDING, ENTAILMENT)  # the app's first download
 MODELS = {model.name: model for model in (*SERVING, ROBERTA, BART)}
 
 

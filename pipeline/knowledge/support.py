@@ -1,0 +1,88 @@
+"""The checker: whether the knowledge supports what a response says. docs/support.md has the method.
+
+The model reads sentences, never segments, and remembers them. So dividing a response anew costs no pass.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from pipeline.generator.models import Models
+from pipeline.knowledge.entailment import Entailment, Floats, entailment
+from pipeline.knowledge.entailment_sources import Source, source, stems
+from pipeline.knowledge.findings import CONTRADICTED, SUPPORTED, VERDICTS, Checked, Support
+from pipeline.knowledge.support_claims import Claim, claims
+from pipeline.turns import Segment, Turn
+
+FINE, FAULTS = [0, 3], [1, 2]  # in VERDICTS: supported and no claim; contradicted and not in the knowledge
+Part = tuple[Claim, str, Floats]  # a segment's text within one sentence, and the probabilities of VERDICTS
+
+
+def check(models: Models, responses: Sequence[tuple[Turn, Sequence[Segment]]]) -> list[Checked]:
+    """The text is each turn's `response`. Only where the segments stand is read, and not their modules."""
+    return [_check(models, turn, segments) for turn, segments in responses]
+
+
+def _check(models: Models, turn: Turn, segments: Sequence[Segment]) -> Checked:
+    if not any(turn.knowledge) or not (known := source(models, turn.knowledge)).sentences:
+        return Checked()
+    model = entailment(models)
+    found = list(claims(known, turn))
+    parts: list[list[Part]] = [[] for _ in segments]
+    for claim in found:
+        for i, part in _parts(model, claim, segments).items():
+            parts[i].append(part)
+    faithfulness = expit(np.dot(model.calibration.faithfulness, _signs(model, known, found)))
+    contradiction = 1 - math.prod(1 - float(verdicts(model, claim)[1]) for claim in found)
+    return Checked(tuple(_support(known, own) for own in parts), float(faithfulness), contradiction)
+
+
+def verdicts(model: Entailment, claim: Claim) -> Floats:
+    return softmax(model.logits(claim.pair).verdicts / model.calibration.verdict_temperature)
+
+
+def signs(models: Models, turn: Turn) -> list[float]:
+    """What faithfulness is weighed from: the model's log-odds, the words shared and those not, and 1."""
+    known = source(models, turn.knowledge)
+    return _signs(entailment(models), known, list(claims(known, turn)))
+
+
+def _signs(model: Entailment, known: Source, found: Sequence[Claim]) -> list[float]:
+    fine = math.prod(float(verdicts(model, claim)[FINE].sum()) for claim in found)
+    used = [stem for claim in found for stem in stems(claim.pair.text)]
+    new = sum(stem not in known.having for stem in used)
+    return [logit(np.clip(fine, 1e-4, 1 - 1e-4)), 1 - new / max(len(used), 1), math.log1p(new), 1.0]
+
+
+def _parts(model: Entailment, claim: Claim, segments: Sequence[Segment]) -> dict[int, Part]:
+    """The sentence's verdict says how likely a fault is, and its words' say in which segment it lies."""
+    logits, whole = model.logits(claim.pair), verdicts(model, claim)
+    texts, own = {}, {}
+    for i, segment in enumerate(segments):
+        start, end = max(segment.start - claim.start, 0), segment.end - claim.start
+        if segment.start < claim.end and (inside := (start < logits.ends) & (logits.ends <= end)).any():
+            texts[i], own[i] = claim.pair.text[start:end], softmax(logits.words[inside].mean(0).astype(float))
+    if len(own) < 2:
+        return {i: (claim, texts[i], whole) for i in own}
+    worst = np.max(list(own.values()), 0)[FAULTS]
+    for found in own.values():
+        found[FAULTS] *= whole[FAULTS] / worst
+        found[FINE] *= max(1 - found[FAULTS].sum(), 0) / found[FINE].sum()
+    return {i: (claim, texts[i], own[i]) for i in own}
+
+
+def _support(known: Source, parts: Sequence[Part]) -> Support:
+    """One false sentence makes a segment false, and it makes no claim only if none of its sentences does."""
+    rows = np.array([found for _, _, found in parts], float).reshape(-1, len(VERDICTS))
+    fine, contradicted, no_claim = rows[:, FINE].sum(1).prod(), 1 - (1 - rows[:, 1]).prod(), rows[:, 3].prod()
+    found = np.clip([fine - no_claim, contradicted, 1 - fine - contradicted, no_claim], 0, 1)
+    best = max(FINE if fine >= 0.5 else FAULTS, key=found.__getitem__)
+    if VERDICTS[best] not in (SUPPORTED, CONTRADICTED):
+        return Support(VERDICTS[best], float(found[best]))
+    claim, text, _ = parts[rows[:, best].argmax()]
+    closeness = known.closeness(claim.pair.text, claim.pair.lead_in, text)
+    return Support(
+        VERDICTS[best], float(found[best]), known.sentences[max(claim.window, key=closeness.__getitem__)]
+    )

@@ -1,0 +1,144 @@
+"""Training the entailment model, as the reader and as the checker at once."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import torch
+from safetensors.torch import save
+
+from pipeline.generator.models import Models
+from pipeline.knowledge.answers import COMMITTING, POOLS, question, read
+from pipeline.knowledge.entailment import FOLDER, Calibration, entailment
+from pipeline.knowledge.entailment_model import Network, Published
+from pipeline.knowledge.entailment_sources import source
+from pipeline.knowledge.findings import ANSWERS, CHAT, DETAIL, NO, UNKNOWN, YES, Answer
+from pipeline.pretrained.hub import ENTAILMENT
+from pipeline.store.cache import digest
+from pipeline.store.cards import WEIGHTS, Card
+from pipeline.store.files import write_whole
+from pipeline.text.sentences import sentences
+from pipeline.training import answers
+from pipeline.training.checker import calibrate_checker, checker_lessons
+from pipeline.training.corpora import Corpora
+from pipeline.training.support.lessons import Lesson, learn, temperature
+from pipeline.turns import Turn
+
+RATES = (1e-3, 9e-4, 6e-4)  # one for each round. The first is the reader's alone
+WRONG_AT_MOST = 2.0  # percent of the yes, no and unknown turns of each dev set
+DATA = [
+    "answers (model-written)",
+    "claims with their verdicts (model-written), and the replies of answers corrupted by rule",
+    "FAQs of DSTC9 (Kim and others, 2020)",
+    "BoolQ (Clark and others, 2019)",
+    "BEGIN, part of dev (Dziri and others, 2022)",
+    "Wizard of Wikipedia (Dinan and others, 2019)",
+    "MTRAG dev, for calibration (Katsis and others, 2025)",
+]
+
+
+def _varied(turn: Turn, rng: random.Random) -> Turn:
+    """As it may be served: in the selector's order, or typed in haste."""
+    if rng.random() < 0.15 and turn.knowledge and "?" not in " ".join(turn.knowledge):
+        texts = sentences(turn.knowledge)
+        turn = replace(turn, knowledge=(texts.pop(rng.randrange(len(texts))), *texts))
+    if rng.random() < 0.12:
+        turn = replace(turn, context=(*turn.context[:-1], turn.context[-1].lower().rstrip("?.")))
+    return turn
+
+
+def reader_lessons(models: Models, corpora: Corpora, rng: random.Random) -> list[Lesson]:
+    """One round's. Details and chat are soon learned, so fewer are drawn."""
+
+    def lesson(turn: Turn, *kinds: str) -> Lesson:
+        pair = question(source(models, turn.knowledge), turn.context)
+        assert pair, "every turn of these sets has a context"
+        return Lesson(pair, kinds or [answers.answer_due(turn)])
+
+    def short(name: str, words: int) -> list[Turn]:
+        return [turn for turn in corpora.turns(name) if len(" ".join(turn.knowledge).split()) <= words]
+
+    own = answers.turns("train")
+    turns = [
+        turn for turn in own if rng.random() < {CHAT: 0.3, DETAIL: 0.4}.get(answers.answer_due(turn), 0.7)
+    ]
+    turns += rng.sample(corpora.turns("faq/train"), 500)
+    remarks = [t for t in short("wizard/train", 40) if t.knowledge and t.context and "?" not in t.context[-1]]
+    return [
+        *(lesson(_varied(turn, rng)) for turn in turns),
+        *(lesson(turn) for turn in rng.sample(short("boolq/train", 80), 250)),
+        *(lesson(turn, CHAT, DETAIL) for turn in rng.sample(remarks, 100)),
+        *(
+            lesson(replace(turn, knowledge=()), CHAT if answers.answer_due(turn) == CHAT else UNKNOWN)
+            for turn in rng.sample([turn for turn in own if turn.extra["kind"] != "wrong"], 150)
+        ),
+    ]
+
+
+def tally(turns: Sequence[Turn], found: Sequence[Answer]) -> tuple[list[bool], list[bool]]:
+    """Whether each answer is right; and for each yes, no or unknown turn, whether it commits wrongly.
+
+    An unsure reader has the fact stated, which is right for a detail or for chat.
+    """
+    pool = {kind: pool for pool in POOLS for kind in pool}
+    rows = [(answers.answer_due(t), a.kind if a.sure else DETAIL) for t, a in zip(turns, found, strict=True)]
+    right = [said in pool[due] for due, said in rows]
+    closed = [(due, said) for due, said in rows if due in (YES, NO, UNKNOWN)]
+    return right, [said in COMMITTING and said not in pool[due] for due, said in closed]
+
+
+def calibrate_reader(models: Models, corpora: Corpora) -> dict[str, float]:
+    """Sets the served model's calibration, and returns its scores on dev."""
+    model = entailment(models)
+    sets = {"answers": answers.turns("dev"), "faq": corpora.turns("faq/dev")}
+    turns = [turn for own in sets.values() for turn in own]
+    pairs = [question(source(models, turn.knowledge), turn.context) for turn in turns]
+    logits, due = [model.logits(pair).kinds for pair in pairs], [[answers.answer_due(t)] for t in turns]
+    model.calibration.kind_temperature = temperature(logits, ANSWERS, due)
+    for percent in range(60, 95, 5):
+        model.calibration.sure_from = percent / 100
+        scores = {
+            f"{name} {measure}": round(100 * sum(values) / len(values), 1)
+            for name, own in sets.items()
+            for measure, values in zip(("right", "wrong"), tally(own, read(models, own)), strict=True)
+        }
+        if all(scores[f"{name} wrong"] <= WRONG_AT_MOST for name in sets):
+            break
+    return scores
+
+
+def finish(
+    weights: dict[str, torch.Tensor], corpora: Corpora, folder: Path, command: str
+) -> dict[str, float]:
+    """Writes the weights, and calibrates them as they are served: rounded, on the fast path."""
+    card = partial(Card.of, "reader", ENTAILMENT, training_data=DATA, command=command, seed=corpora.seed)
+    write_whole(
+        folder / WEIGHTS, save({name: weight.detach().half().cpu() for name, weight in weights.items()})
+    )
+    card(calibration=Calibration()).write(folder)
+    model = entailment(models := Models(), folder)
+    scores = calibrate_reader(models, corpora) | calibrate_checker(models, corpora)
+    card(calibration=model.calibration, dev_scores=scores).write(folder)
+    return scores
+
+
+def train_reader(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
+    """The checker too, since they share their deltas."""
+    torch.manual_seed(corpora.seed)
+    models, base = Models(), ENTAILMENT.folder()
+    network = Network(Published(base))
+    resumes = []
+    for number, rate in enumerate(RATES):
+        rng = random.Random(seed := corpora.seed + number)
+        lessons = reader_lessons(models, corpora, rng) + (
+            checker_lessons(models, corpora, rng) if number else []
+        )
+        resumes.append(corpora.cache / f"reader-{digest(seed, rate, [x.pair for x in lessons])}.safetensors")
+        report = partial(corpora.progress, f"Training the reader, round {number + 1} of {len(RATES)}")
+        learn(network, base, lessons, rate, seed, report, resumes[-1])
+    scores = finish(network.learned(), corpora, out / FOLDER.name, command)
+    for file in resumes:
+        file.unlink(missing_ok=True)
+    return scores
