@@ -29,7 +29,12 @@ class Reader:
 
     def rechecked(self, result: Segmented) -> Segmented:
         """After a boundary has moved, the checker judges the new segments. Corrected verdicts stay."""
-        return result
+        from pipeline.knowledge.support import check
+
+        if result.verdicts.fit(result.segments):
+            return result
+        (checked,) = check(self.models, [(result.turn, result.segments)])
+        return result.with_check(checked)
 
     def corrected(
         self, result: Segmented, segments: Sequence[Segment], verdicts: Iterable[tuple[int, int, str]]
