@@ -39,7 +39,7 @@ def panel() -> None:
         "Knowledge",
         height="content",
         placeholder="Type a fact, paste an article, or add documents below",
-        on_change=lambda: new_turn(waiting=True),
+        on_change=lambda: new_turn(waiting=not st.session_state.get("next")),  # a question may come with it
         **INPUTS.widget("knowledge"),
     )
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="documents"):

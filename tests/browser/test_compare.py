@@ -303,7 +303,7 @@ def test_a_document_a_conversation_about_it_and_a_style_sheet(visit, settle, tmp
     first, _ = replies(page, 2)
     say(page, settle, "And on Sundays?")
     expect(source).to_contain_text("closed on Sundays")
-    expect(page.locator(".ours small")).to_contain_text(["positive", "plain"])
+    expect(page.locator(".ours small")).to_contain_text(["faq.md"] * 2)
     expect(said(page).nth(3)).to_have_text(first)
 
     choice(page, "Style sheet").click()
