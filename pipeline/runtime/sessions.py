@@ -37,7 +37,9 @@ class Session:
         options.log_severity_level = 3
         # On a busy computer, a thread that spins takes the core from the one that it is waiting for.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.add_session_config_entry("session.x64quantprecision", "1")  # without VNNI, sums saturate
+        if not any(torch.cpu.get_capabilities().get(name) for name in ("avx512_vnni", "avx_vnni")):
+            # Without VNNI the fast kernel's sums could saturate. This one takes over twice as long.
+            options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def __call__(self, **inputs: Tensor) -> list[Tensor]:
