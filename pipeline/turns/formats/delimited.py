@@ -54,9 +54,12 @@ def _split(lines: Sequence[str], delimiter: str, quoted: bool) -> Iterator[Line 
 
     start = number = 0
     while start < len(lines):
-        quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
         reader = csv.reader(
-            rest(start), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+            rest(start),
+            delimiter=delimiter,
+            quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
         )
         used = 0
         try:
