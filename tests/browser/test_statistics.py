@@ -37,7 +37,7 @@ def test_systems_by_corpus_are_compared_and_taken_away(visit, settle, tmp_path):
         settle(page)
         page.get_by_role("combobox", name=label).click()
         page.get_by_role("option", name=option, exact=True).click()
-        page.keyboard.press("Escape")
+        page.get_by_text("Segments of").click()  # closes the list; Escape would clear the choice
     expect(page.get_by_text("for 4 pairs of groups")).to_be_visible()
     expect(page.get_by_role("heading", name="Agreement with your labels")).to_be_visible()
     settle(page)
