@@ -1,94 +1,120 @@
-"""The knowledge selector: of a whole article, the few sentences that the next reply should draw on."""
+"""The knowledge selector: of whole documents, the few sentences that the next reply should draw on."""
 
-import math
-import re
-from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
-from pipeline.knowledge.findings import Selection, Sentence
+from pipeline.generator.models import Models
+from pipeline.knowledge.documents import read_pasted
+from pipeline.knowledge.documents.blocks import FIELD
+from pipeline.knowledge.documents.passages import heading_of
+from pipeline.knowledge.documents.tables import MOST_FIELDS
+from pipeline.knowledge.embeddings import embeddings
+from pipeline.knowledge.findings import Document, Passage, Selection, Sentence
+from pipeline.knowledge.selection_features import (
+    LEANS_BACK,
+    Weighed,
+    candidates,
+    in_full,
+    stands_alone,
+    stems,
+)
 from pipeline.maxent import Ranker
-from pipeline.pretrained.classifier import Classifier
+from pipeline.pretrained.hub import RELEVANCE
 from pipeline.store.paths import SHIPPED
-from pipeline.text.words import content_words
+from pipeline.turns import Turn
 
-WEIGHTS = SHIPPED / "selector" / "weights.json"
-SHORTLIST = 20  # sentences that the relevance model reads; word overlap picks them
+WEIGHTS, FIT_WEIGHTS = SHIPPED / "selector" / "weights.json", SHIPPED / "selector" / "fit.json"
+WHOLE_WORDS, WHOLE_SENTENCES = 60, 4  # knowledge this short is read whole
+MOST_WORDS = 70  # of a selection, unless the best alone is longer
 RUNNER_UP = 0.5  # the second sentence is kept from this share of the first one's probability
-SHORT_LEAD = 14  # words; an opening line this short is kept too, since it names the subject
+SHORT_LEAD = 14  # words; an opening line this short names the subject
+FITS = 0.5  # the fit from which a sentence counts as an answer
 
-_FIELD = re.compile(r"([^\W\d][\w /-]{0,24}):\s")
-_TITLE = re.compile(r"(?i)(title|name|moviename|film|movie|product|model|item|subject):")
-_DEFINITION = re.compile(r"^[^.]{1,80}? (is|are|was) (a|an|the) ")
-_PRONOUN = re.compile(r"^(It|Its|He|His|She|Her|They|Their)\b")
-_QUESTION = re.compile(r"(?i)\?|^(what|how|when|where|who|why|which|tell me)\b")
+Found = tuple[str, Passage]  # with its file's name
 
-
-def _stems(text: str) -> set[str]:
-    return {word.removesuffix("s")[:5] for word in content_words(text)}
+_pasted = lru_cache(maxsize=64)(read_pasted)
 
 
-def _with_subject(texts: Sequence[str], asked: set[str]) -> Sequence[str]:
-    """Where the question names what the text opens with, read a later "It" as that name.
+def select(models: Models, turn: Turn, documents: Sequence[Document] = ()) -> Selection:
+    found = gathered(turn, documents)
+    passages = [passage for _, passage in found]
+    whole = _is_short([passage.text for passage in passages])
+    probability, fit = dict.fromkeys(range(len(found)), 1.0), None
+    if found[1:] or not whole:
+        probability, fit = _ranked(models, weigh(models, passages, turn.context))
+    kept = list(probability) if whole else _kept(found, probability, fit)
+    said = stems(" ".join(turn.context[-3:])[-2000:])
 
-    Otherwise the opening sentence wins by the name alone, whatever is asked.
-    """
-    subject = " ".join(word for word in texts[0].split()[:4] if _stems(word) & asked)
-    return [_PRONOUN.sub(lambda _: subject, text) for text in texts] if subject else texts
+    def sentence(i: int) -> Sentence:
+        (file, passage), heading = found[i], _needed_heading(passages[i], said, whole)
+        return Sentence(passage.text, probability.get(i, 0.0), i in kept, file, passage.place, i, heading)
 
-
-def candidates(
-    texts: Sequence[str], context: Sequence[str], relevance: Classifier
-) -> dict[int, dict[str, float]]:
-    """The features of the shortlisted sentences, by index."""
-    latest = context[-1][-600:] if context else ""
-    asked, previous, said = _stems(latest), _stems(" ".join(context[-2:-1])), _stems(" ".join(context))
-    texts = _with_subject(texts, asked)
-    stems = [_stems(text) for text in texts]
-    counts = Counter(stem for own in stems for stem in own)
-
-    def overlap(i: int, others: set[str]) -> float:
-        """Shared words, each counting for less the more sentences have it."""
-        return math.log1p(sum(1 / counts[stem] for stem in stems[i] & others))
-
-    listed = sorted(range(len(texts)), key=lambda i: -(overlap(i, asked) + 0.2 * overlap(i, said) + (i == 0)))
-    listed = listed[:SHORTLIST]
-    scores = [0.0] * len(listed)
-    if latest:
-        query = " ".join(latest.split()[-40:])
-        scores = relevance.logits([query] * len(listed), [texts[i][:600] for i in listed])[:, 0].tolist()
-    asks = bool(_QUESTION.search(latest))
-
-    features = {}
-    for i, score in zip(listed, scores, strict=True):
-        field = _FIELD.match(texts[i])
-        stated = _stems(texts[i][field.end() :]) if field else stems[i]
-        stated = stated - asked if asks else stated  # asking about a thing is not saying it
-        heard = len(stated & said) / len(stated) if stated else 1.0
-        features[i] = {
-            "relevance": score / 5,
-            "relevance to a question": score / 5 * asks,
-            "most relevant to a question": float(asks and score == max(scores)),
-            "shares words with the latest utterance": overlap(i, asked),
-            "shares words with a question": overlap(i, asked) * asks,
-            "shares words with the utterance before": overlap(i, previous),
-            "its label is asked about": float(bool(field and _stems(field[1]) & asked)),
-            "share already said": heard,
-            "nearly all already said": float(heard >= 0.75),
-            "is a title": float(bool(_TITLE.match(texts[i])) or (not field and len(texts[i].split()) < 4)),
-            "is a field": float(bool(field)),
-            "is a definition": float(bool(_DEFINITION.match(texts[i]))),
-            "comes first": float(i == 0),
-            "length": math.log(min(len(texts[i].split()), 30)),
-        }
-    return features
+    listed = tuple(map(sentence, dict.fromkeys([*kept, *probability])))
+    return Selection(listed, len(found), None if whole else fit)
 
 
-def select(texts: Sequence[str], context: Sequence[str], relevance: Classifier, ranker: Ranker) -> Selection:
-    features = candidates(texts, context, relevance)
-    probability = dict(zip(features, ranker.probabilities(list(features.values())), strict=True))
-    best, *others = sorted(probability, key=lambda i: -probability[i])
-    kept = [best, *(i for i in others[:1] if probability[i] >= RUNNER_UP * probability[best])]
-    if 0 not in kept and len(texts[0].split()) <= SHORT_LEAD:
-        kept.append(0)
-    order = [*kept, *(i for i in others if i not in kept)]
-    return Selection(tuple(Sentence(texts[i], probability[i], i in kept) for i in order), len(texts))
+def prepare(models: Models, document: Document) -> None:
+    """Does ahead of time what the first question about a document would wait for."""
+    embeddings(models).of([in_full(passage) for passage in document.passages])
+
+
+def gathered(turn: Turn, documents: Sequence[Document] = ()) -> list[Found]:
+    """All the knowledge, pasted first, each passage once."""
+    files: dict[Passage, str] = {passage: "" for text in turn.knowledge for passage in _pasted(text)}
+    for document in documents:
+        for passage in document.passages:
+            files.setdefault(passage, document.name)
+    return [(file, passage) for passage, file in files.items()]
+
+
+def weigh(models: Models, passages: Sequence[Passage], context: Sequence[str]) -> dict[int, Weighed]:
+    return candidates(passages, context, embeddings(models), models.classifier(RELEVANCE.name))
+
+
+def _ranked(models: Models, weighed: dict[int, Weighed]) -> tuple[dict[int, float], float | None]:
+    """Each passage's probability, best first, and the fit of the best."""
+    ranker, fitting = models.once("selector", lambda: (Ranker.load(WEIGHTS), Ranker.load(FIT_WEIGHTS)))
+    probabilities = ranker.probabilities([own.features for own in weighed.values()])
+    ranked = sorted(zip(weighed, probabilities, strict=True), key=lambda pair: -pair[1])
+    best = weighed[ranked[0][0]]
+    return dict(ranked), fitting.probabilities([best.fit, {}])[0] if best.fit else None
+
+
+def _is_short(texts: Sequence[str]) -> bool:
+    return (
+        len(texts) <= MOST_FIELDS
+        and len(" ".join(texts).split()) <= WHOLE_WORDS
+        and sum(not FIELD.match(text) for text in texts) <= WHOLE_SENTENCES
+        and sum(map(stands_alone, texts)) < 2
+    )
+
+
+def _kept(found: Sequence[Found], probability: dict[int, float], fit: float | None) -> list[int]:
+    """The best, with what it needs to be understood; and only if it fits, a close runner-up."""
+    (best, *others), texts = probability, [passage.text for _, passage in found]
+
+    sections = [(file, passage.place) for file, passage in found]
+
+    def beside(i: int) -> bool:
+        return 0 <= i < len(found) and sections[i] == sections[best]
+
+    wanted = [best - 1] if LEANS_BACK.match(texts[best]) and beside(best - 1) else []
+    if fit is None or fit >= FITS:
+        wanted += [i for i in others[:1] if probability[i] >= RUNNER_UP * probability[best]]
+        if beside(best + 1) and texts[best + 1].startswith(("However", "But ", "Otherwise", "After that")):
+            wanted.append(best + 1)
+    if FIELD.match(texts[best]) and not stands_alone(texts[best]) and beside(0):
+        wanted += [0] * (len(texts[0].split()) <= SHORT_LEAD)
+    kept = [best]
+    for i in dict.fromkeys(wanted):
+        if i != best and len(kept) < 3 and sum(len(texts[k].split()) for k in (*kept, i)) <= MOST_WORDS:
+            kept.append(i)
+    return kept
+
+
+def _needed_heading(passage: Passage, said: frozenset[str], whole: bool) -> str:
+    """The heading, where it alone says what the text is about."""
+    heading = heading_of(passage.place).replace(" ›", ",")
+    missing = stems(heading) - stems(passage.text)
+    implied = (whole or LEANS_BACK.match(passage.text)) and not stands_alone(passage.text)
+    return heading if missing & said or (missing and implied) else ""

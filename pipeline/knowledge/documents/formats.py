@@ -87,10 +87,10 @@ def csv_table(data: bytes) -> list[Block]:
 
 
 def _decoded(data: bytes) -> str:
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(data or b" ", user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in decoded:
         raise SegueError("the file is not text; save it as UTF-8")
-    return re.sub(r"\r+\n?", "\n", decoded)
+    return re.sub(r"\r*\n|\r", "\n", decoded)
 
 
 def _prose(data: bytes) -> str:
@@ -99,6 +99,7 @@ def _prose(data: bytes) -> str:
 
 
 def _rendered(text: str, parser: MarkdownIt) -> list[Block]:
+    text = text.encode(errors="ignore").decode().replace("\xa0", " ")  # a lone surrogate would stop lxml
     literal = _LITERAL.sub(lambda mark: f"&#{ord(mark[0])};", text)
     return blocks_of(parser.render("\n".join(_with_tables(literal.splitlines()))), lines=True)
 

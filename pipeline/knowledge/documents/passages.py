@@ -1,6 +1,7 @@
 """From blocks to passages: an answer with its question, an item with its lead-in, and each with its place."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -43,7 +44,8 @@ def passages(blocks: Iterable[Block]) -> tuple[Passage, ...]:
                 shown = headings
             pieces.insert(0, Block(PARAGRAPH, headings[-1], where=own[0].where))
         for text, where in _with_answers(pieces, asked):
-            found.append(Passage(text, ", ".join(filter(None, (where, " › ".join(shown[-2:]))))))
+            place = ", ".join(filter(None, (where, " › ".join(shown[-2:]))))
+            found.append(Passage(unicodedata.normalize("NFC", text), unicodedata.normalize("NFC", place)))
     answered = {passage.text.partition("? ")[0] + "?" for passage in found if not is_question(passage.text)}
     return tuple(passage for passage in dict.fromkeys(found) if passage.text not in answered)
 

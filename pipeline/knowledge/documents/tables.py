@@ -40,7 +40,9 @@ def spelt_out(table: Block) -> Iterator[Block]:
         for row in rows
         if any(row.cells)
     ]
-    headers = _headers([row for row in rows if not _lone(row)])
+    above = list(takewhile(_is_note, rows))
+    above = above if len(above) < len(rows) - 1 else []
+    headers = _headers([row for row in rows[len(above) :] if not _lone(row)])
     columns = zip(*(row.cells for row in headers), strict=True)
     names = [" ".join(dict.fromkeys(filter(None, column))).rstrip(":") for column in columns]
     for row in rows:
@@ -50,7 +52,7 @@ def spelt_out(table: Block) -> Iterator[Block]:
             titled = len(used) > 1 and is_title(text) and row is not rows[-1]
             yield Block(HEADING if titled else PARAGRAPH, text, LOWEST + 1, row.where)
         else:
-            yield from _row(row, names)
+            yield from _row(row, [] if row in above else names)
 
 
 def _tidy(cell: str) -> str:
@@ -62,6 +64,11 @@ def _lone(row: Row) -> str:
     """The text of a row that has only one cell, or one merged across it."""
     filled = [cell for cell in row.cells if cell]
     return filled[0] if len(set(filled)) == 1 and (row.cells[0] or len(row.cells) > 2) else ""
+
+
+def _is_note(row: Row) -> bool:
+    """Such as "Exported, 5 June", above a wider table."""
+    return len(row.cells) > 2 and not any(row.cells[2:]) and not row.header
 
 
 def _headers(rows: Sequence[Row]) -> Sequence[Row]:
