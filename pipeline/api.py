@@ -14,7 +14,8 @@ from pipeline.inspection import segmenting
 from pipeline.inspection.results import Segmented
 from pipeline.knowledge.findings import Document
 from pipeline.maxent import Contribution, Ranker
-from pipeline.replying import shipped_ranker, style_confidence, write
+from pipeline.ranking.writing.evidence import style_confidence
+from pipeline.replying import shipped_ranker, write
 from pipeline.teaching import archives, teacher
 from pipeline.teaching.assignments import KINDS, Assignment, Kind
 from pipeline.teaching.reports import Report
@@ -141,10 +142,7 @@ class Segue:
     ) -> str:
         """Install what `export` gave, or a file of it, and return its name."""
         archive = archives.unpack(bytes_of(data))
-        shape = self.models.bart.shape
-        return archives.load(
-            archive, shape, text_of(name, "name") or archive.name, replace, keep_classifier
-        ).name
+        return archives.load(archive, text_of(name, "name") or archive.name, replace, keep_classifier).name
 
     @property
     def _ranker(self) -> Ranker:

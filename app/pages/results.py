@@ -5,6 +5,8 @@ import streamlit as st
 from app.results import sections, variants
 
 VIEWS = {
+    "Answers": sections.answers,
+    "Is it true?": sections.support,
     "Sentiment": sections.sentiment,
     "Plain replies": sections.plain,
     "Against plain BART": variants.baseline,
@@ -17,7 +19,7 @@ VIEWS = {
 
 st.title("How well does it work?", anchor=False)
 view = st.segmented_control(
-    "Experiment", list(VIEWS), default="Sentiment", required=True, key="results.view",
+    "Experiment", list(VIEWS), default="Answers", required=True, key="results.view",
     persist_state="session", label_visibility="collapsed",
 )  # fmt: skip
 VIEWS[view]()

@@ -16,7 +16,8 @@ _LAYOUT = {
 def name(row: Row) -> str:
     if row.setting.startswith("judged as"):
         return f"plain replies, {row.setting}"
-    return ", ".join(part for part in (row.system, row.decoding, row.setting) if part)
+    system = f"Segue, {row.system}" if row.system in ("general", "encyclopedic", "casual") else row.system
+    return ", ".join(part for part in (system, row.decoding, row.setting) if part)
 
 
 def _errors(figures: Sequence[Figure]) -> dict[str, object]:

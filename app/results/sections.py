@@ -1,13 +1,48 @@
 """A view of each experiment on the shipped weights."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from app.results import figures, paper
-from app.results.parts import PLAIN_BART, colour, details, pick_data
+from app.results.parts import colour, details, pick_data
 from app.views import palette
 from app.views.charts import draw
-from pipeline.evaluation.tables import Table
-from pipeline.turns import PLAIN
+from pipeline.evaluation.tables import Row, Table
+
+
+def answers() -> None:
+    table = Table.load("answers")
+    st.markdown(
+        "**Does a reply give the answer that is due?** That is a yes, a no or an “I don't know” at its opening, "
+        "the detail asked for, or a correction. It is scored by rule on the reply's text. The questions of "
+        "`answers` are model-written, and those of `faq` and `boolq` are people's own."
+    )
+    rows = [replace(row, system=row.style, decoding="", setting=row.data) for row in table.rows]
+    for column, measure in zip(st.columns(2, gap="large"), ("answers_right", "on_style"), strict=True):
+        with column:
+            own = [row for row in rows if measure in row.figures]
+            draw(figures.bars(own, measure, lambda row: palette.colour(row.style)), measure)
+    measures = ["answers_right", "wrong_yes_or_no", "on_style", "stock_phrase", "copied", "faithfulness"]
+    details(table.rows, measures, table)
+
+
+def support() -> None:
+    table = Table.load("support")
+    st.markdown(
+        "**Does the checker agree with people about which responses are faithful?** AUC is how often it scores "
+        "a faithful response above an unfaithful one. Grey bars only count shared words. That does well on "
+        "people's labels, and fails on model-written pairs of a true paraphrase and a false near-copy."
+    )
+    for column, measure in zip(st.columns(2, gap="large"), ("auc", "accuracy"), strict=True):
+        with column:
+            rows = [replace(row, setting=row.data) for row in table.rows if measure in row.figures]
+            draw(figures.bars(rows, measure, _checker_or_floor), measure)
+    details(table.rows, ["auc", "accuracy"], table)
+
+
+def _checker_or_floor(row: Row) -> str:
+    return palette.BLUE if row.system == "checker" else palette.GREY
 
 
 def plain() -> None:
@@ -15,7 +50,7 @@ def plain() -> None:
     st.markdown(
         "**How close is a plain reply to what the person said?** These are the app's replies, greedy and "
         "ranked. Grey bars need no model at all: where one wins, F1 is rewarding something other than a good "
-        "reply. Orange bars are the paper's."
+        "reply. Where the paper has a figure, its bar is orange."
     )
     rows = pick_data(
         [*table.rows, *(row for row in paper.PLAIN if row.system.endswith("after"))], "results.plain"
@@ -25,24 +60,19 @@ def plain() -> None:
 
 
 def sentiment() -> None:
-    table, variants = Table.load("sentiment"), Table.load("variants")
-    told = [row for row in variants.rows if row.system == PLAIN_BART and row.style != PLAIN]
+    table = Table.load("sentiment")
     st.markdown(
         "**Does a reply have the requested sentiment, and does it keep its fact?** The paper's Table 3, "
         "which decodes greedily. The judge is RoBERTa tuned on SST-2, and takes no part in training or "
-        "ranking. Our adapters learned mostly from model-written opinions joined to facts, and the paper's "
-        "from people. The pink bar, on seen topics, is plain BART trained on the same examples with a "
-        "sentiment token."
+        "ranking. Our adapters learned mostly from model-written replies, and the paper's from people."
     )
-    rows = pick_data([*table.rows, *told, *paper.SENTIMENT], "results.sentiment")
+    rows = pick_data([*table.rows, *paper.SENTIMENT], "results.sentiment")
     for column, style in zip(st.columns(2, gap="large"), ("positive", "negative"), strict=True):
         with column:
             st.markdown(f"**{style.capitalize()}**")
             own = [row for row in rows if row.style == style or row.setting.endswith(style)]
             draw(figures.bars(own, "on_style", colour), f"sentiment-{style}")
-    details(
-        rows, ["on_style", "keeps_a_fact", "f1", "invents_a_number", "commonest_opening"], table, variants
-    )
+    details(rows, ["on_style", "keeps_a_fact", "f1", "invents_a_number", "commonest_opening"], table)
 
 
 def structures() -> None:
@@ -56,7 +86,7 @@ def structures() -> None:
     for column, measure in zip(st.columns(2, gap="large"), ("pklg", "lklg"), strict=True):
         with column:
             draw(figures.bars([row for row in rows if row.style in ("", "plain")], measure, colour), measure)
-    details(rows, ["pklg", "lklg", "segments", "on_style", "keeps_a_fact"], table)
+    details(rows, ["pklg", "lklg", "segments", "keeps_a_fact"], table)
 
 
 def controls() -> None:

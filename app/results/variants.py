@@ -14,6 +14,15 @@ _PERPLEXITY = (
 )
 
 
+def _table() -> Table:
+    table = Table.load("variants")
+    earlier = " It was measured with the recipes and the selector of Segue 0.1." * bool(table.checkpoints)
+    st.caption(
+        f"This comparison is on BART, the paper's base model, and not on the default generator.{earlier}"
+    )
+    return table
+
+
 def _plain_rows(table: Table, without: str) -> list[Row]:
     return [row for row in table.rows if row.style == PLAIN and row.system != without]
 
@@ -32,7 +41,7 @@ def _f1_and_perplexity(rows: list[Row]) -> None:
 
 
 def baseline() -> None:
-    table = Table.load("variants")
+    table = _table()
     st.markdown(
         "**Do segments and modules make a plain reply better?** The paper's Table 2, before and after "
         "fine-tuning. Plain BART, in pink, learned from the same examples for the same steps, and both "
@@ -45,7 +54,7 @@ def baseline() -> None:
 
 
 def amounts() -> None:
-    table = Table.load("variants")
+    table = _table()
     st.markdown(
         "**How much data does a new structure need?** The paper's Figure 2, where the segmental model led "
         "BART, and CMU_DoG's structure was mostly learned from 2%. Each point is a run of "
@@ -61,7 +70,7 @@ def amounts() -> None:
 
 
 def ablation() -> None:
-    table = Table.load("variants")
+    table = _table()
     st.markdown(
         "**Does the ELBO add anything to the weak labels?** Segue trains some of its rows on the ELBO, with "
         "boundaries and modules drawn from the posterior. The pale bars had the same examples and steps, and "

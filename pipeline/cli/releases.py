@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pipeline.cli import Commands
 from pipeline.errors import SegueError
+from pipeline.store.files import write_whole
 
 
 def add_commands(commands: Commands) -> None:
@@ -28,13 +29,10 @@ def run(arguments: argparse.Namespace) -> None:
     files = {folder / f"{split}.jsonl.gz": turns for split, turns in read(arguments.release).items()}
     if not arguments.replace and (taken := next((path for path in files if path.exists()), None)):
         raise SegueError(f"{taken} is there already: choose another --out, or pass --replace")
-    folder.mkdir(parents=True, exist_ok=True)
     for path, turns in files.items():
         rows = [
             {"id": t.id, "context": t.context, "knowledge": t.knowledge, "response": t.response, **t.extra}
             for t in turns
         ]
-        part = path.with_suffix(".part")
-        part.write_bytes(gzip.compress(json_lines(rows), mtime=0))
-        part.replace(path)
+        write_whole(path, gzip.compress(json_lines(rows), mtime=0))
         print(f"{path}: {len(turns):,} turns")

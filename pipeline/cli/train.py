@@ -8,8 +8,8 @@ from pipeline.cli import Commands
 from pipeline.cli._progress import Bars
 
 STAGES = (
-    "general", "encyclopedic", "casual", "positive", "negative", "surprised", "selector", "words", "ranker",
-    "judge", "surprise-judge",
+    "general", "encyclopedic", "casual", "positive", "negative", "surprised", "formal", "empathetic",
+    "playful", "reader", "selector", "words", "ranker", "judge", "surprise-judge",
 )  # fmt: skip
 
 
@@ -23,19 +23,21 @@ def add_commands(commands: Commands) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from pipeline.evaluation.judges import train_sentiment_judge, train_surprise_judge
+    from pipeline.evaluation.judges import train_manner_judge, train_sentiment_judge
     from pipeline.training import recipes
     from pipeline.training.corpora import Corpora
     from pipeline.training.likely_words import train_likely_words
     from pipeline.training.ranker import train_ranker
+    from pipeline.training.reader import train_reader
     from pipeline.training.selector import train_selector
 
     others = {
+        "reader": train_reader,
         "selector": train_selector,
         "words": train_likely_words,
         "ranker": train_ranker,
         "judge": train_sentiment_judge,
-        "surprise-judge": train_surprise_judge,
+        "surprise-judge": train_manner_judge,  # of formal, empathetic and playful too
     }
     for stage in arguments.stages:
         command = f"segue train {stage} --data DATA --out checkpoints --seed {arguments.seed}"
@@ -44,5 +46,5 @@ def run(arguments: argparse.Namespace) -> None:
             if stage in others:
                 scores = others[stage](corpora, arguments.out, command)
             else:
-                scores = recipes.train(stage, corpora, arguments.out, command).card()["dev_scores"]
+                scores = recipes.train(stage, corpora, arguments.out, command).card().fields()["dev_scores"]
         print(stage, json.dumps(scores), flush=True)

@@ -1,16 +1,14 @@
 """Cached, batched decoding. Each row has its own position, module, adapters and random state."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
+from pipeline.decoding.constraints import shortlist
 from pipeline.decoding.writer import Writer
-from pipeline.generator.bart import Memory
 from pipeline.generator.model import Generator
-from pipeline.generator.tokens import EOS, PREFIX, Source, Tokens
-from pipeline.text.words import WORD
 from pipeline.turns import AUTO, CONTEXT, PLAIN
 
 CANDIDATES = 16  # the likeliest tokens that a writer chooses among
@@ -33,26 +31,6 @@ def decode(generator: Generator, writers: Sequence[Writer]) -> Iterator[None]:
         yield
 
 
-def copyable(tokens: Tokens, source: Source) -> list[int]:
-    """The source's tokens, with those of its words when they stand alone or change case."""
-    words = WORD.findall(tokens.text(source.ids))
-    spellings = [spelling for word in words for spelling in (word, word.lower(), word.capitalize())]
-    return [*source.ids, *tokens.ids(" ".join(spellings))]
-
-
-def shortlist(generator: Generator, writer: Writer) -> Tensor:
-    """[vocabulary], true for what a writer may write. A digit can only come from its source."""
-    tokens, steering = writer.tokens, writer.steering
-    allowed = generator.structure.words.cpu().clone()
-    for name in steering.styles(generator.module_names[2:]):
-        allowed |= generator.styles[generator.module_names.index(name) - 2].words.cpu()
-    allowed &= ~tokens.has_digit
-    allowed[[EOS, *copyable(tokens, writer.source)]] = True
-    allowed &= ~tokens.is_control
-    allowed[[token for text, _ in steering.kept or () for token in tokens.ids(text.strip())]] = True
-    return allowed
-
-
 class _Batch:
     def __init__(self, generator: Generator, writers: Sequence[Writer]) -> None:
         self.generator, self.device = generator, generator.embedding.weight.device
@@ -62,12 +40,12 @@ class _Batch:
         self.memory = generator.remember(encoded)
         self.shares_memory = len(sources) == 1
         if not self.shares_memory:
-            self.memory = _rows_of(self.memory, source_of)
-        longest = len(PREFIX) + max(writer.most_tokens for writer in writers)
+            self.memory = self.memory.rows(source_of)
+        longest = len(generator.prefix) + max(writer.most_tokens for writer in writers)
         self.cache = generator.new_cache(len(writers), longest, self.memory)
 
-        alike = {(writer.source, writer.steering): writer for writer in writers}
-        lists = {key: shortlist(generator, writer) for key, writer in alike.items()}
+        alike = {(writer.source, writer.steering) for writer in writers}
+        lists = {key: shortlist(generator, writers[0].tokens, *key) for key in alike}
         allowed = torch.stack([lists[writer.source, writer.steering] for writer in writers])
         self.listed = allowed.any(0).nonzero().squeeze(1).to(self.device)
         self.banned = ~allowed.to(self.device)[:, self.listed]
@@ -109,34 +87,43 @@ class _Batch:
 
     def _states(self) -> tuple[Tensor, list[float]]:
         """Feed each row its last token. A row whose EOS was refused feeds it again, to another module."""
-        writers = [row.writer for row in self.rows]
-        inputs = self._tensor([[w.steps[-1].token] if w.steps else PREFIX for w in writers])
-        positions = self._tensor(
-            [[len(PREFIX) - 1 + len(w.steps)] if w.steps else range(len(PREFIX)) for w in writers]
+        writers, prefix, names = (
+            [row.writer for row in self.rows],
+            self.generator.prefix,
+            self.generator.module_names,
         )
-        gates = torch.zeros(len(writers), len(self.generator.module_names), device=self.device)
-        for index, (writer, module) in enumerate(zip(writers, self._modules(self.rows), strict=True)):
-            gates[index, module] = writer.steering.strength if module >= 2 else 1.0
+        inputs = self._tensor([[w.steps[-1].token] if w.steps else prefix for w in writers])
+        positions = self._tensor(
+            [[len(prefix) - 1 + len(w.steps)] if w.steps else range(len(prefix)) for w in writers]
+        )
+
+        def column(module: str, strength: float) -> list[float]:
+            return [(name == module) * (strength if i >= 2 else 1.0) for i, name in enumerate(names)]
+
+        gates = self._tensor([column(w.module, w.steering.strength) for w in writers]).float()
+        voices = [column(w.agenda.requested(w.agenda.segments - 1), w.steering.strength) for w in writers]
         gates = gates[:, None].expand(-1, inputs.shape[1], -1)
-        h, effect = self.generator.read(inputs, positions, self.memory, gates, self.cache)
+        h, effect = self.generator.read(
+            inputs, positions, self.memory, gates, self.cache, self._tensor(voices).float()
+        )
         return h[:, -1], [0.0] * len(writers) if effect is None else effect[:, -1].tolist()
 
     def _advance(self, rows: list[_Row]) -> None:
         if rows:
             states = torch.stack([row.state for row in rows if row.state is not None])
             history = torch.stack([row.history for row in rows])
-            advanced = self.generator.prior.advance(
-                history, self.module_embeddings[self._modules(rows)], states
-            )
+            modules, ended = self.module_embeddings[self._modules(rows)], history.new_ones(len(rows), 1)
+            advanced = self.generator.prior.advance(history, modules, states, ended)
             for row, c in zip(rows, advanced, strict=True):
                 row.history = c
 
     def _open(self, rows: list[_Row]) -> None:
         names = self.generator.module_names
         for row in rows:
-            style = row.writer.steering.style
-            logits = self.generator.module_logits(row.history, None if style == AUTO else names.index(style))
-            offered = zip(names, logits.tolist(), strict=True)
+            style = row.writer.agenda.requested(row.writer.agenda.segments)
+            requested = None if style == AUTO else names.index(style)
+            logits = self.generator.module_logits(row.history[None, None], requested)
+            offered = zip(names, logits[0, 0].tolist(), strict=True)
             row.writer.open(
                 {name: x for name, x in offered if style == AUTO or name in (CONTEXT, PLAIN, style)}
             )
@@ -151,27 +138,17 @@ class _Batch:
                 moved, last = self.rows.pop(), len(self.rows)
                 if index < last:
                     self.rows[index] = moved
-                    seen = len(PREFIX) + len(moved.writer.steps)
+                    seen = len(self.generator.prefix) + len(moved.writer.steps)
                     for tensor in (
                         *per_row,
                         *(t[:, :, :seen] for t in (*self.cache.keys, *self.cache.values)),
                     ):
                         tensor[index] = tensor[last]
         if not self.shares_memory:
-            self.memory = _rows_of(self.memory, slice(len(self.rows)))
+            self.memory = self.memory.rows(slice(len(self.rows)))
 
     def _modules(self, rows: list[_Row]) -> list[int]:
         return [self.generator.module_names.index(row.writer.module) for row in rows]
 
     def _tensor(self, values: Sequence[object]) -> Tensor:
         return torch.tensor(values, device=self.device)
-
-
-def _rows_of(memory: Memory, rows: list[int] | slice) -> Memory:
-    return replace(
-        memory,
-        keys=[keys[rows] for keys in memory.keys],
-        values=[values[rows] for values in memory.values],
-        knowledge=memory.knowledge[rows],
-        context=memory.context[rows],
-    )

@@ -1,14 +1,15 @@
 """What is asked of the generator, and what comes back. Importing this loads no model library."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral, Real
 
 from pipeline.errors import SegueError
 from pipeline.knowledge.findings import ANSWERS, Answer, Document, Selection, Support
 from pipeline.text.display.segments import notebook_html
 from pipeline.text.measures import Shares
 from pipeline.turns import DEFAULT_STRUCTURE, PLAIN, Segment, Turn
+from pipeline.turns.types import texts_of
 
 DEFAULT_STYLES = (PLAIN, "positive", "negative")
 DECODINGS = ("ranked", "greedy", "sampled")
@@ -32,8 +33,12 @@ class Controls:
     answer: str | None = None  # the kind of answer to give, whatever the reader finds
 
     def __post_init__(self) -> None:
-        plan = self.plan.replace(",", " ").split() if isinstance(self.plan, str) else self.plan
-        object.__setattr__(self, "plan", tuple(plan))
+        object.__setattr__(
+            self, "plan", tuple(" ".join(texts_of(self.plan, "plan")).replace(",", " ").split())
+        )
+        if not isinstance(self.seed, Integral):
+            raise SegueError(f"the seed must be a whole number, not {self.seed!r}")
+        object.__setattr__(self, "seed", int(self.seed))
         if self.decoding not in DECODINGS:
             raise SegueError(f"there is no decoding {self.decoding!r}; choose from {', '.join(DECODINGS)}")
         if self.answer not in (None, *ANSWERS):
@@ -42,8 +47,8 @@ class Controls:
             ("strength", self.strength, STRENGTHS),
             ("knowledge bias", self.knowledge_bias, KNOWLEDGE_BIASES),
         ):
-            if not (math.isfinite(value) and low <= value <= high):
-                raise SegueError(f"the {name} must be from {low:g} to {high:g}, not {value:g}")
+            if not (isinstance(value, Real) and low <= value <= high):
+                raise SegueError(f"the {name} must be from {low:g} to {high:g}, not {value!r}")
         if len(self.plan) > LONGEST_PLAN:
             raise SegueError(f"a plan has at most {LONGEST_PLAN} modules, not {len(self.plan)}")
 
@@ -59,6 +64,15 @@ class Request:
     documents: tuple[Document, ...] = ()  # further knowledge, beside the turn's
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "styles", texts_of(self.styles, "style"))
+        object.__setattr__(self, "documents", tuple(self.documents))
+        for value, kind in (
+            (self.turn, Turn),
+            (self.controls, Controls),
+            *((d, Document) for d in self.documents),
+        ):
+            if not isinstance(value, kind):
+                raise SegueError(f"a request takes a {kind.__name__}, not a {type(value).__name__}")
         object.__setattr__(self, "turn", Turn(self.turn.context, self.turn.knowledge))
         if (length := sum(map(len, self.turn.knowledge + self.turn.context))) > LONGEST_INPUT:
             raise SegueError(f"the input has {length:,} characters, and the limit is {LONGEST_INPUT:,}")
@@ -103,11 +117,12 @@ class Reply:
     tokens: tuple[Token, ...] = ()
     unsupported: tuple[tuple[int, int], ...] = ()  # numbers and names in neither knowledge nor conversation
     candidates: tuple[Candidate, ...] = ()  # best first, so this reply leads; empty unless it was ranked
+    rejected: tuple[tuple[str, str], ...] = ()  # (text, why) of the candidates that failed a check
     supports: tuple[Support, ...] = ()  # one for each segment; empty without knowledge
     faithfulness: float | None = None
 
     def _repr_html_(self) -> str:
-        return notebook_html(self.text, self.segments, self.unsupported)
+        return notebook_html(self.text, self.segments, supports=self.supports)
 
     def rewriting(self, segment: int, module: str) -> Request:
         """The request that keeps the segments before number `segment` (from 0), and goes on with `module`."""

@@ -33,7 +33,7 @@ class Reading:
 
 def sweep(request: Request, dial: Dial) -> list[Request]:
     """The request at each setting of the dial. Refuses where the dial can change nothing."""
-    if not any(text.strip() for text in request.turn.knowledge):
+    if not request.documents and not any(text.strip() for text in request.turn.knowledge):
         raise SegueError("without knowledge only the context module speaks, so this dial does nothing")
     if dial == "knowledge_bias" and request.controls.plan:
         raise SegueError("the plan fixes the modules, so this dial does nothing")

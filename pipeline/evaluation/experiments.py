@@ -1,18 +1,27 @@
 """The experiments behind the Results page and docs/results.md, on the test files."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 
 from pipeline.decoding.replies import Reply
 from pipeline.evaluation import reading, writing
-from pipeline.evaluation.laboratory import CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
+from pipeline.evaluation.laboratory import (
+    ANSWERS,
+    CANDIDATES,
+    CMU,
+    SEEN,
+    SENTIMENTS,
+    UNSEEN,
+    Laboratory,
+    weights_in_use,
+)
+from pipeline.evaluation.support import auc_with_people, written_pairs
 from pipeline.evaluation.tables import Row, Table
 from pipeline.evaluation.variants import variants
 from pipeline.inspection.segmenting import segment
 from pipeline.maxent import Ranker
 from pipeline.ranking import directions
-from pipeline.store.paths import SHIPPED
 from pipeline.training.reading import ReadingData
+from pipeline.training.recipes import STYLES
 from pipeline.turns import DEFAULT_STRUCTURE, PLAIN
 
 PEOPLE = "people"
@@ -23,14 +32,32 @@ PLANS = (
 )
 
 
+def answers(lab: Laboratory) -> Iterator[Row]:
+    """Whether the reply that is due is given: in every style, and to people's own questions."""
+    yield from lab.rows(ANSWERS, lab.turns(ANSWERS, 180), [PLAIN, *STYLES])
+    for data, size in (("faq/test", 311), ("boolq/test", 100)):
+        yield from lab.rows(data, lab.turns(data, size), [PLAIN])
+
+
+def support(lab: Laboratory) -> Iterator[Row]:
+    """The checker against people's labels and on written pairs, beside content-word overlap alone."""
+    found = {
+        (data, "auc"): auc_with_people(lab.models, lab.turns(data, size))
+        for data, size in (("begin/test", 800), ("mtrag/test", 234))
+    }
+    for (data, measure), own in (found | {("written pairs", "accuracy"): written_pairs(lab.models)}).items():
+        for system, interval in (("checker", own.checker), ("word overlap", own.overlap)):
+            yield Row(system, data, own.responses, {measure: writing.rounded(interval)})
+
+
 def plain(lab: Laboratory) -> Iterator[Row]:
     """The app's plain replies, greedy and ranked, beside the floors."""
     sets = (
-        (SEEN, 700, DEFAULT_STRUCTURE),
-        (UNSEEN, 150, DEFAULT_STRUCTURE),
-        (CANDIDATES, 168, DEFAULT_STRUCTURE),
+        (SEEN, 100, DEFAULT_STRUCTURE),
+        (UNSEEN, 40, DEFAULT_STRUCTURE),
+        (CANDIDATES, 60, DEFAULT_STRUCTURE),
     )
-    for data, size, tuned in (*sets, (CMU, 300, "casual")):
+    for data, size, tuned in (*sets, (CMU, 100, "casual")):
         turns = lab.turns(data, size, with_knowledge=False)
         yield from lab.rows(data, turns, [PLAIN], structure=tuned, decoding="greedy")
         yield from lab.rows(data, turns, [PLAIN], structure=tuned)
@@ -41,47 +68,40 @@ def plain(lab: Laboratory) -> Iterator[Row]:
 
 def sentiment(lab: Laboratory) -> Iterator[Row]:
     """The paper's Table 3. Plain replies are judged too, to show what the judge says unprompted."""
-    for data, size, structure in (
-        (SEEN, 300, DEFAULT_STRUCTURE),
-        (UNSEEN, 300, DEFAULT_STRUCTURE),
-        (CMU, 80, "casual"),
-    ):
+    for data, size, structure in ((SEEN, 40, DEFAULT_STRUCTURE), (CMU, 20, "casual")):
         turns = lab.turns(data, size)
         for decoding in ("ranked", "greedy"):
             yield from lab.rows(data, turns, SENTIMENTS, structure=structure, decoding=decoding)
-    turns = lab.turns(SEEN, 120)
-    for decoding in ("ranked", "greedy"):
-        yield from lab.rows(SEEN, turns, ["surprised"], decoding=decoding)
+    turns = lab.turns(SEEN, 40)
     texts = [reply.text for reply in lab.replies(turns, [PLAIN])[PLAIN]]
-    for style in (*SENTIMENTS, "surprised"):
+    for style in SENTIMENTS:
         figures = writing.score_texts(turns, texts, lab.judges.of(style))
         yield Row(DEFAULT_STRUCTURE, SEEN, len(turns), figures, PLAIN, "ranked", f"judged as {style}")
 
 
 def structures(lab: Laboratory) -> Iterator[Row]:
-    """The paper's Figure 3, and every style under every structure."""
+    """The paper's Figure 3."""
     for data, tuned in ((SEEN, ("encyclopedic", "casual")), (CMU, ("casual",))):
-        turns = lab.turns(data, 60)
+        turns = lab.turns(data, 30)
         for structure in ("general", *tuned):
-            styles = [PLAIN, *SENTIMENTS] if data == SEEN else [PLAIN]
-            yield from lab.rows(data, turns, styles, structure=structure)
+            yield from lab.rows(data, turns, [PLAIN], structure=structure)
         read = segment(lab.models, directions.load(), turns)
         yield Row(PEOPLE, data, len(turns), writing.score_shares([result.shares for result in read]))
 
 
 def controls(lab: Laboratory) -> Iterator[Row]:
-    turns = lab.turns(SEEN, 30)
-    for strength in (0, 0.3, 0.6, 1.0, 1.5):
+    turns = lab.turns(SEEN, 12)
+    for strength in (0, 0.5, 1.0, 1.5):
         yield from lab.rows(SEEN, turns, SENTIMENTS, f"strength {strength:g}", strength=strength)
-    for bias in (-4, -2, 0, 2, 4):
+    for bias in (-4, 0, 4):
         yield from lab.rows(SEEN, turns, [PLAIN], f"knowledge bias {bias:g}", knowledge_bias=bias)
     for plan in PLANS:
-        yield from lab.rows(SEEN, lab.turns(SEEN, 20), [PLAIN], f"plan {', '.join(plan)}", plan=plan)
+        yield from lab.rows(SEEN, lab.turns(SEEN, 8), [PLAIN], f"plan {', '.join(plan)}", plan=plan)
 
 
 def rankers(lab: Laboratory) -> Iterator[Row]:
     """The reversible ranker and the two directional ones, choosing among the same candidates."""
-    turns = lab.turns(SEEN, 300)
+    turns = lab.turns(SEEN, 40)
     replies = lab.replies(turns, SENTIMENTS) | lab.replies(turns, [PLAIN])
     gum = ReadingData(lab.corpora.data, lab.models, lab.corpora.progress)
     for model in directions.FILES:
@@ -108,26 +128,23 @@ def precision(lab: Laboratory) -> Iterator[Row]:
     """int8 against float32, greedy, so that any difference is the arithmetic's."""
     slow = Laboratory(lab.corpora, lab.scale, False, lab.judges)
     for name, own in (("int8", lab), ("float32", slow)):
-        yield from own.rows(
-            SEEN, lab.turns(SEEN, 300, with_knowledge=False), [PLAIN], name, decoding="greedy"
-        )
-        yield from own.rows(SEEN, lab.turns(SEEN, 100), SENTIMENTS, name, decoding="greedy")
+        yield from own.rows(ANSWERS, lab.turns(ANSWERS, 48), [PLAIN, "negative"], name, decoding="greedy")
 
 
 EXPERIMENTS: dict[str, Callable[[Laboratory], Iterator[Row]]] = {
     experiment.__name__: experiment
-    for experiment in (plain, sentiment, rankers, structures, controls, precision, variants)
+    for experiment in (answers, support, plain, sentiment, rankers, structures, controls, precision, variants)
 }
 
 
-def weights_in_use() -> dict[str, str]:
-    files = sorted(file for file in SHIPPED.rglob("weights.*") if "dutch" not in file.parts)
-    return {
-        file.parent.relative_to(SHIPPED).as_posix(): hashlib.sha1(file.read_bytes()).hexdigest()[:10]
-        for file in files
-    }
+def weights_behind(name: str) -> dict[str, str]:
+    """A table is out of date when one of these changes. The variants train their own."""
+    rooms = {"support": ("reader",), "variants": ()}.get(
+        name, ("flan", "reader", "selector", "ranker", "judges")
+    )
+    return {folder: digest for folder, digest in weights_in_use().items() if folder.startswith(rooms)}
 
 
 def run(name: str, lab: Laboratory) -> Table:
     command = f"segue results {name} --data DATA --out checkpoints/results --scale {lab.scale:g}"
-    return Table(name, command, weights_in_use(), tuple(EXPERIMENTS[name](lab)))
+    return Table(name, command, weights_behind(name), tuple(EXPERIMENTS[name](lab)))

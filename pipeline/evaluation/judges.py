@@ -1,7 +1,7 @@
 """The judges of "on style". They only ever evaluate: nothing that labels or ranks may import them."""
 
-import json
 import random
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -12,19 +12,23 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator import checkpoints
 from pipeline.generator.adapters import Delta, WithDelta
-from pipeline.generator.tokens import PAD
 from pipeline.maxent import Context, Derivation, Ranker, train
 from pipeline.pretrained.hub import ROBERTA
+from pipeline.store import cache
+from pipeline.store.cards import Card
 from pipeline.store.paths import SHIPPED
 from pipeline.text.measures import ngrams
 from pipeline.text.words import words
-from pipeline.training import loop
+from pipeline.training import answers, loop, questions
 from pipeline.training.corpora import Corpora
-from pipeline.training.recipes import TOPICAL
+from pipeline.training.recipes import ANSWERS
+from pipeline.turns import PLAIN
 
 SENTIMENTS = ("negative", "positive")
 TUNED_LAYERS = 8  # the top ones, of 12
-SURPRISE = Path("judges/surprise/weights.json.gz")
+PAD = 1
+MANNERS = ("surprised", "formal", "empathetic", "playful")
+MANNER_JUDGE = Path("judges/manner/weights.json.gz")
 
 
 class SentimentJudge:
@@ -72,8 +76,14 @@ class SentimentJudge:
         return [SENTIMENTS[found[i]] for i in range(len(texts))]
 
 
-def _phrases(text: str) -> dict[str, float]:
-    return {" ".join(gram): 1.0 for n in (1, 2, 3) for gram in ngrams(words(text), n)} | {"(bias)": 1.0}
+def _phrases(text: str, style: str) -> dict[str, float]:
+    pieces = [*words(text), *re.findall("[!?']", text)]
+    return {f"{style}: {' '.join(gram)}": 1.0 for n in (0, 1, 2) for gram in ngrams(pieces, n)}
+
+
+def manner_of(judge: Ranker, text: str) -> str:
+    """One of MANNERS, or plain."""
+    return max((PLAIN, *MANNERS), key=lambda style: judge.score(_phrases(text, style)))
 
 
 class Judges:
@@ -83,9 +93,9 @@ class Judges:
         self._sentiment: SentimentJudge | None = None
 
     def of(self, style: str) -> Callable[[Sequence[str]], list[bool]] | None:
-        if style == "surprised":
-            ranker = Ranker.load(SHIPPED / SURPRISE)
-            return lambda texts: [ranker.score(_phrases(text)) > 0 for text in texts]
+        if style in MANNERS:
+            ranker = Ranker.load(SHIPPED / MANNER_JUDGE)
+            return lambda texts: [manner_of(ranker, text) == style for text in texts]
         if style not in SENTIMENTS:
             return None
         judge = self._sentiment = self._sentiment or SentimentJudge.shipped()
@@ -114,7 +124,7 @@ def train_sentiment_judge(corpora: Corpora, out: Path, command: str) -> dict[str
         texts, labels = zip(*sentences(split), strict=True)
         return round(100 * sum(map(str.__eq__, judge.verdicts(texts), labels)) / len(texts), 1)
 
-    resume = corpora.cache / f"resume-judge-{corpora.seed}.safetensors"
+    resume = cache.entry("resume", batches, corpora.seed)
     loop.optimise(judge.tuned, loss_at, len(batches), 8e-4, corpora.seed, on_step, resume)
     scores = {"accuracy": accuracy("dev")}
     card = {"training_data": ["SST-2 (Socher et al., 2013)"], "command": command, "seed": corpora.seed}
@@ -124,26 +134,24 @@ def train_sentiment_judge(corpora: Corpora, out: Path, command: str) -> dict[str
     return scores
 
 
-def train_surprise_judge(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
-    """Logistic regression on word n-grams: speakers' "Surprised" against as many turns with other emotions.
+def train_manner_judge(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
+    """Tells plain replies and the four other styles apart by their words and word pairs.
 
-    The turns that the style was trained on are left out.
+    `answers` has surprise only in its training split, so the dev replies are a tenth of that.
     """
-    rng, seen = random.Random(corpora.seed), {example.turn.id for example in corpora.surprised()}
-    turns = [turn for turn in corpora.turns("topical_chat/train") if turn.id not in seen]
-    surprised = [turn.response for turn in turns if turn.extra.get("emotion") == "Surprised"]
-    others = rng.sample([t.response for t in turns if t.extra.get("emotion") != "Surprised"], len(surprised))
-    rows = [(text, True) for text in surprised] + [(text, False) for text in others]
-    rng.shuffle(rows)
-    dev, training = rows[: len(rows) // 10], rows[len(rows) // 10 :]
-    contexts = [Context([Derivation(_phrases(text), label), Derivation({}, 0.5)]) for text, label in training]
-    fitted = train(contexts, variance=0.03, min_contexts=5, tolerance=1e-7)
-    ranker = Ranker({phrase: round(weight, 3) for phrase, weight in fitted.weights.items()})
-    right = sum((ranker.score(_phrases(text)) > 0) == label for text, label in dev)
-    scores = {"turns": len(dev), "accuracy": round(100 * right / len(dev), 1)}
-    (out / SURPRISE).parent.mkdir(parents=True, exist_ok=True)
-    ranker.save(out / SURPRISE)
-    card = {"format_version": checkpoints.FORMAT_VERSION, "kind": "judge", "training_data": [TOPICAL]}
-    card |= {"command": command, "seed": corpora.seed, "dev_scores": scores}
-    (out / SURPRISE).with_name(checkpoints.CARD).write_text(json.dumps(card, indent=2) + "\n")
+    styles, rng = (PLAIN, *MANNERS), random.Random(corpora.seed)
+    written = questions.written(answers.turns("train"))
+    rows = [row for style in styles for row in rng.sample([e for e in written if e.style == style], 1500)]
+    contexts = [
+        Context([Derivation(_phrases(row.turn.response, style), style == row.style) for style in styles])
+        for number, row in enumerate(rows)
+        if number % 10
+    ]
+    fitted = train(contexts, variance=1.0, min_contexts=3, tolerance=1e-6)
+    judge = Ranker({name: round(weight, 2) for name, weight in fitted.weights.items() if abs(weight) > 0.03})
+    right = [manner_of(judge, row.turn.response) == row.style for row in rows[::10]]
+    scores = {"replies": len(right), "accuracy": round(100 * sum(right) / len(right), 1)}
+    card = Card.of("judge", training_data=[ANSWERS], command=command, seed=corpora.seed, dev_scores=scores)
+    card.write((out / MANNER_JUDGE).parent)
+    judge.save(out / MANNER_JUDGE)
     return scores

@@ -6,12 +6,19 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from pipeline.errors import SegueError
+from pipeline.store.files import write_whole
 from pipeline.store.paths import SHIPPED
 
 FORMAT_VERSION = 1
 FOLDER = SHIPPED / "results"
 
 LABELS = {
+    "answers_right": "Answers right %",
+    "wrong_yes_or_no": "Wrong yes or no %",
+    "stock_phrase": "Stock phrase %",
+    "faithfulness": "Faithfulness %",
+    "auc": "AUC",
+    "accuracy": "Right %",
     "f1": "F1",
     "f1_difference": "F1 less Segue's",
     "perplexity": "Perplexity",
@@ -61,10 +68,9 @@ class Table:
     rows: tuple[Row, ...]
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
         head = {"format_version": FORMAT_VERSION, **asdict(self)}
         rows = ",\n".join(json.dumps(row) for row in head.pop("rows"))
-        (folder / f"{self.name}.json").write_text(f'{json.dumps(head)[:-1]}, "rows": [\n{rows}\n]}}\n')
+        write_whole(folder / f"{self.name}.json", f'{json.dumps(head)[:-1]}, "rows": [\n{rows}\n]}}\n')
 
     @classmethod
     def load(cls, name: str, folder: Path = FOLDER) -> "Table":

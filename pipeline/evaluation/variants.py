@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pipeline.decoding.batch import decode
-from pipeline.decoding.writer import Steering, Writer
+from pipeline.decoding.plans import Steering
+from pipeline.decoding.writer import Writer
 from pipeline.evaluation import writing
 from pipeline.evaluation.laboratory import CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
 from pipeline.evaluation.tables import Figure, Row
+from pipeline.knowledge.selection import select
 from pipeline.maxent import bootstrap
-from pipeline.replying import select
 from pipeline.text import measures
 from pipeline.training import loop
 from pipeline.training.examples import tidy
@@ -42,7 +43,7 @@ class Sample:
     @classmethod
     def of(cls, lab: Laboratory, data: str, size: int, with_knowledge: bool) -> "Sample":
         turns = lab.turns(data, size, with_knowledge)
-        return cls(data, turns, [Turn(t.context, select(lab.models, t).selected, t.response) for t in turns])
+        return cls(data, turns, [Turn(t.context, select(lab.models, t).read, t.response) for t in turns])
 
 
 def variants(lab: Laboratory) -> Iterator[Row]:
@@ -61,7 +62,7 @@ def _plain(
     """The first system is the one that the others are compared with."""
     first: list[str] = []
     for variant in systems:
-        trainer = variant.trainer(variant.structure(structure, share))
+        trainer = variant.trained(structure, share)
         writers = greedy(trainer, sample.read)
         texts = [writer.text() for writer in writers]
         figures = writing.score_texts(sample.turns, texts)
@@ -81,8 +82,7 @@ def _plain(
 
 
 def _sentiment(lab: Laboratory, sample: Sample, segue: Variant, bart: Variant) -> Iterator[Row]:
-    adapted = segue.trainer(segue.structure(DEFAULT_STRUCTURE), SENTIMENTS)
-    told = bart.trainer(bart.told(SENTIMENTS))
+    adapted, told = segue.trained(DEFAULT_STRUCTURE), bart.trained(DEFAULT_STRUCTURE)
     for style in SENTIMENTS:
         ours = [writer.text() for writer in greedy(adapted, sample.read, style)]
         theirs = [writer.text() for writer in greedy(told, [with_token(turn, style) for turn in sample.read])]

@@ -4,6 +4,7 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 
 from pipeline.decoding.replies import Reply
+from pipeline.evaluation import answering
 from pipeline.evaluation.tables import Figure
 from pipeline.maxent import Interval, bootstrap
 from pipeline.text import measures
@@ -38,6 +39,7 @@ def score_texts(turns: Sequence[Turn], texts: Sequence[str], judge: Judge | None
         "keeps_a_fact": [measures.keeps_a_fact(*pair) for pair in informed],
         "invents_a_number": [measures.invents_a_number(*pair) for pair in pairs],
     }
+    percentages = {**percentages, **answering.verdicts(pairs), "stock_phrase": answering.stock_phrases(pairs)}
     return {name: mean(values, 100) for name, values in percentages.items() if values} | {
         "commonest_opening": Figure(round(100 * measures.commonest_opening(texts), 1)),
         "distinct_1": Figure(round(measures.distinct(texts, 1), 3)),
@@ -55,6 +57,8 @@ def score_shares(shares: Sequence[measures.Shares]) -> dict[str, Figure]:
 def score(turns: Sequence[Turn], replies: Sequence[Reply], judge: Judge | None = None) -> dict[str, Figure]:
     figures = score_texts(turns, [reply.text for reply in replies], judge)
     figures["segments"] = mean([len(reply.segments) for reply in replies])
+    if checked := [reply.faithfulness for reply in replies if reply.faithfulness is not None]:
+        figures["faithfulness"] = mean(checked, 100)
     if plan := replies[0].request.controls.plan:
         followed = [tuple(segment.module for segment in reply.segments) == plan for reply in replies]
         figures["follows_plan"] = mean(followed, 100)

@@ -36,9 +36,11 @@ class Prior(nn.Module):
         means = [(states * part).sum(1) / part.sum(1).clamp(min=1) for part in parts]
         return torch.tanh(self.opening(torch.cat([normalised(mean) for mean in means], -1)) / 4)
 
-    def advance(self, c: Tensor, module: Tensor, h: Tensor) -> Tensor:
-        """Equation 3 at a boundary: take in the module and the last state of the segment just ended."""
-        return self.history(torch.cat([module, normalised(h) / 4], -1), c)
+    def advance(self, c: Tensor, module: Tensor, h: Tensor, ended: Tensor) -> Tensor:
+        """Equation 3: where a segment has `ended`, [B, 1], take in its module and its last state."""
+        if not (ended.requires_grad or ended.any()):
+            return c
+        return ended * self.history(torch.cat([module, normalised(h) / 4], -1), c) + (1 - ended) * c
 
     def boundary(self, module: Tensor, h: Tensor, token: Tensor) -> Tensor:
         """The logit of p(m_t = 1 | r_<=t, z_t). h_t has not read token t yet, so its embedding is given."""

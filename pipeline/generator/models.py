@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from pipeline.generator import checkpoints
-from pipeline.generator.bart import Bart, load_bart
-from pipeline.generator.fast.generator import FastGenerator, base_sessions, structure_sessions
+from pipeline.generator.base import Base
+from pipeline.generator.families import BART, Family
+from pipeline.generator.fast.generator import FastGenerator, sessions_of
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
 from pipeline.pretrained import hub
@@ -33,13 +34,25 @@ class Models:
         return kept[1]
 
     @property
-    def tokens(self) -> Tokens:
-        return self.once("tokens", lambda: Tokens(hub.BART.folder()))
+    def in_float(self) -> "Models":
+        """For looking inside the layers, which the fast path does not load."""
+        return self.once("float", lambda: Models(fast=False)) if self.fast else self
 
     @property
-    def bart(self) -> Bart:
-        """In float on either path. Its file is mapped, so only the weights that are used take memory."""
-        return self.once("bart", lambda: load_bart(hub.BART.folder()))
+    def tokens(self) -> Tokens:
+        """The default structure's."""
+        return self.tokens_of(self.once("family", lambda: checkpoints.family_of(DEFAULT_STRUCTURE)))
+
+    @property
+    def bart(self) -> Base:
+        return self.base(BART)
+
+    def tokens_of(self, family: Family) -> Tokens:
+        return self.once(("tokens", family), family.tokens)
+
+    def base(self, family: Family) -> Base:
+        """Its file is mapped, so only the weights that are used take memory."""
+        return self.once(("base", family), lambda: family.base(whole=not self.fast))
 
     def classifier(self, name: str) -> Classifier:
         """A classifier by its hub name or folder. Those that Segue ships with are at fixed revisions."""
@@ -52,27 +65,27 @@ class Models:
 
         return self.once(("classifier", name), load)
 
-    def style(self, name: str) -> Style:
-        checkpoint = checkpoints.find("style", name)
+    def style(self, name: str, family: Family) -> Style:
+        checkpoint = checkpoints.find("style", name, family)
 
         def load() -> Style:
-            checkpoint.load_into(style := Style(self.bart.shape))
+            checkpoint.load_into(style := Style(self.base(family)))
             return style
 
-        return self.once(("style", name), load, checkpoint.version())
+        return self.once(("style", name, family), load, checkpoint.version())
 
-    def generator(self, structure: str = DEFAULT_STRUCTURE, styles: Sequence[str] = ()) -> Generator:
-        checkpoint = checkpoints.find("structure", structure)
+    def generator(
+        self, structure: str = DEFAULT_STRUCTURE, styles: Sequence[str] = (), family: Family | None = None
+    ) -> Generator:
+        chosen = family or checkpoints.family_of(structure, styles)
+        checkpoint, base = checkpoints.find("structure", structure, chosen), self.base(chosen)
 
         def load() -> Callable[[dict[str, Style]], Generator]:
-            checkpoint.load_into(loaded := Structure(self.bart.shape))
-            tuned = loaded.applied_to(self.bart)
+            checkpoint.load_into(loaded := Structure(base))
             if not self.fast:
-                return partial(Generator, tuned, loaded)
-            base = hub.BART.folder()
-            shared = self.once("sessions", lambda: base_sessions(base, self.tokens))
-            own = structure_sessions(base, self.tokens, loaded, checkpoint)
-            return partial(FastGenerator, tuned, loaded, sessions=shared | own)
+                return partial(Generator, loaded.applied_to(base), loaded)
+            sessions = sessions_of(checkpoint, loaded, self.tokens_of(chosen), self.once)
+            return partial(FastGenerator, base, loaded, sessions=sessions)
 
-        chosen = {name: self.style(name) for name in styles}
-        return self.once(("structure", structure), load, checkpoint.version())(chosen)
+        adapters = {name: self.style(name, chosen) for name in styles}
+        return self.once(("structure", structure, chosen), load, checkpoint.version())(adapters)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from pipeline.generator.latents import carry
 from pipeline.generator.model import Generator, only_context_without_knowledge
-from pipeline.generator.tokens import EOS, Source, Tokens
+from pipeline.generator.tokens import Source, Tokens
 from pipeline.text.words import ends_sentence
 
 WINDOW = 60  # tokens; the networks never saw longer responses in training
@@ -54,7 +54,7 @@ def windows(text: str, ids: Sequence[int], starts: Sequence[int], opens_word: Te
 def score(generator: Generator, tokens: Tokens, text: str, source: Source | None = None) -> Scores:
     """The posterior's probabilities. With a `source`, the priors', along the posterior's likeliest reading.
 
-    The posterior is a small BiLSTM and costs next to nothing; the priors need a pass through BART.
+    The posterior is a small BiLSTM and costs next to nothing; the priors need a pass through the base model.
     """
     spelling = tokens.spell(text)
     encoded = generator.encode([source]) if source else None
@@ -62,7 +62,7 @@ def score(generator: Generator, tokens: Tokens, text: str, source: Source | None
     boundary: list[float] = []
     modules: list[tuple[float, ...]] = []
     for window in windows(text, spelling.ids, spelling.starts, tokens.opens_word):
-        reply = torch.tensor([[*spelling.ids[window.start : window.stop], EOS]])
+        reply = torch.tensor([[*spelling.ids[window.start : window.stop], tokens.eos]])
         boundary_logits, module_logits = generator.posterior(reply, torch.tensor([reply.shape[1]]))
         may_end = F.pad(opens[window.start + 1 : window.stop], (0, 2))
         if encoded:

@@ -7,16 +7,14 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
-from pipeline.generator.checkpoints import CARD, WEIGHTS, Checkpoint
+from pipeline.generator.checkpoints import Checkpoint
 from pipeline.pretrained import hub
+from pipeline.store.cards import CARD, WEIGHTS
 from pipeline.teaching.assignments import KINDS, Kind
-
-if TYPE_CHECKING:
-    from pipeline.pretrained.encoder import Shape
 
 LARGEST = 30_000_000  # bytes, packed or not; a structure has 11 million
 LARGEST_CARD = 100_000
@@ -37,7 +35,7 @@ class Archive:
 
 
 def pack(checkpoint: Checkpoint) -> bytes:
-    card = checkpoint.card() | {"name": checkpoint.name}
+    card = checkpoint.card().fields() | {"name": checkpoint.name}
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr(CARD, json.dumps(card, indent=2) + "\n")
         archive.writestr(WEIGHTS, (checkpoint.folder / WEIGHTS).read_bytes())
@@ -64,7 +62,7 @@ def unpack(data: bytes) -> Archive:
     return Archive(card["kind"], str(card.pop("name", "")), card, weights)
 
 
-def load(archive: Archive, shape: "Shape", name: str, replace: bool, keep_classifier: bool) -> Checkpoint:
+def load(archive: Archive, name: str, replace: bool, keep_classifier: bool) -> Checkpoint:
     """Install it, once its weights have been seen to fit.
 
     Ranking fetches the classifier that a card names. Unless the user asks to keep it, it is struck out, and
@@ -81,12 +79,14 @@ def load(archive: Archive, shape: "Shape", name: str, replace: bool, keep_classi
         try:
             (staged.folder / CARD).write_text(json.dumps(card))
             (staged.folder / WEIGHTS).write_bytes(archive.weights)
-            staged.load_into(Style(shape) if archive.kind == "style" else Structure(shape))
+            staged.load_into(
+                (Style if archive.kind == "style" else Structure)(staged.family.base(whole=False))
+            )
         except OSError as error:
             raise SegueError(f"could not write to {staged.folder.parent}: {error.strerror}") from error
         except SegueError as error:
             raise SegueError(str(error).removesuffix(f": restore or remove {scratch}")) from error
-        return checkpoints.install(staged, card, replace)
+        return checkpoints.install(staged, staged.card(), replace)
 
 
 def _member(archive: zipfile.ZipFile, name: str, largest: int) -> bytes:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pipeline.generator.models import Models
 from pipeline.generator.scoring import score
 from pipeline.knowledge.weak_labels import label_modules
-from pipeline.replying import select
+from pipeline.knowledge.selection import select
 from pipeline.text.sentences import sentences
 from pipeline.text.words import ends_sentence, vocabulary, words
 from pipeline.training.examples import LONGEST_RESPONSE, Example

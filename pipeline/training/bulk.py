@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pipeline.decoding.batch import decode
+from pipeline.decoding.lineup import decode_lines
 from pipeline.decoding.replies import Request
 from pipeline.generator.models import Models
 from pipeline.replying import Attempt
@@ -11,13 +11,14 @@ ROWS = 24
 
 
 def finished_attempts(models: Models, requests: Sequence[Request]) -> Iterator[Attempt]:
-    """In order. The requests differ only in their turns."""
+    """In order."""
     batch: list[Attempt] = []
     for number, request in enumerate(requests, 1):
         batch.append(Attempt.at(models, request))
-        writers = [writer for attempt in batch for writer in attempt.all_writers]
-        if len(writers) >= ROWS or len(batch[0].all_writers) >= ROWS // 2 or number == len(requests):
-            for _ in decode(batch[0].generator, writers):
+        lines = [line for attempt in batch for line in attempt.lines]
+        rows = sum(len(line.writers) for line in lines)
+        if rows >= ROWS or rows >= len(batch) * ROWS // 2 or number == len(requests):
+            for _ in decode_lines(models, lines):
                 pass
             yield from batch
             batch = []

@@ -1,26 +1,23 @@
 """Weakly labelled examples, and the batches made of them."""
 
-import hashlib
 import random
 import re
-import sqlite3
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from pipeline.generator.base import Memory
 from pipeline.generator.model import Encoded
 from pipeline.generator.objective import Batch
-from pipeline.generator.tokens import EOS, PAD, Source, Tokens
-from pipeline.turns import Segment, Turn
+from pipeline.generator.tokens import Source, Tokens
+from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 
 LONGEST_RESPONSE = 64  # tokens
-STATES = "encoder-states.sqlite"  # in a cache folder
 Progress = Callable[[str, int, int], None]  # (what is being done, how much of it is done, out of how much)
 
 
@@ -34,16 +31,26 @@ class Example:
 
     turn: Turn
     segments: tuple[Segment, ...]
+    answer: str | None = None  # the kind that the generator is told; with None it commits to nothing
+
+    @property
+    def style(self) -> str:
+        """The one that would be asked for, to get this response."""
+        return next((s.module for s in self.segments if s.module not in (CONTEXT, PLAIN)), PLAIN)
+
+    @property
+    def pieces(self) -> list[tuple[str, str]]:
+        return [(self.turn.response[s.start : s.end].strip(), s.module) for s in self.segments]
 
     @classmethod
-    def joined(cls, turn: Turn, pieces: Sequence[tuple[str, str]]) -> "Example":
+    def joined(cls, turn: Turn, pieces: Sequence[tuple[str, str]], answer: str | None = None) -> "Example":
         """An example whose response is the (text, module) pieces, one after the other."""
         response = " ".join(text for text, _ in pieces)
         segments, start = [], 0
         for text, module in pieces:
             segments.append(Segment(start, min(start + len(text) + 1, len(response)), module))
             start += len(text) + 1
-        return cls(replace(turn, response=response), tuple(segments))
+        return cls(replace(turn, response=response), tuple(segments), answer)
 
 
 def capitalised(text: str) -> str:
@@ -70,6 +77,10 @@ class Spelt:
     boundaries: tuple[float, ...]
     modules: tuple[int, ...]
 
+    @property
+    def requested(self) -> int:
+        return next((module for module in self.modules if module > 1), 1)
+
 
 def spell(example: Example, tokens: Tokens, module_names: Sequence[str]) -> Spelt:
     """A style that this generator lacks counts as plain."""
@@ -79,73 +90,51 @@ def spell(example: Example, tokens: Tokens, module_names: Sequence[str]) -> Spel
     owners.append(owners[-1])
     names = [example.segments[owner].module for owner in owners]
     return Spelt(
-        tokens.source(example.turn.knowledge, example.turn.context),
-        (*spelling.ids[: LONGEST_RESPONSE - 1], EOS),
+        tokens.source(example.turn.knowledge, example.turn.context, example.answer),
+        (*spelling.ids[: LONGEST_RESPONSE - 1], tokens.eos),
         tuple(float(a != b) for a, b in zip(owners, [*owners[1:], owners[-1]], strict=True)),
         tuple(module_names.index(name) if name in module_names else 1 for name in names),
     )
 
 
 def collate(
-    examples: Sequence[Spelt], states: Sequence[Tensor], opens_word: Tensor, device: torch.device
+    examples: Sequence[Spelt], encoded: Encoded, tokens: Tokens, memory: Memory | None = None
 ) -> Batch:
+    """`encoded` has a row for each example."""
+    device = encoded.states.device
+
     def padded(rows: Sequence[Sequence[float]], value: int) -> Tensor:
         return pad_sequence([torch.tensor(row) for row in rows], True, value).to(device)
 
-    sources = [example.source for example in examples]
-    reply = padded([example.reply for example in examples], PAD)
+    reply = padded([example.reply for example in examples], tokens.pad)
     return Batch(
-        Encoded.of(sources, pad_sequence(list(states), True).to(device).float()),
-        torch.tensor([token for source in sources for token in source.ids], device=device),
+        encoded,
+        torch.tensor([token for example in examples for token in example.source.ids], device=device),
         reply,
-        reply != PAD,
-        torch.nn.functional.pad(opens_word.to(device)[reply[:, 1:]], (0, 1)),
+        reply != tokens.pad,
+        torch.nn.functional.pad(tokens.opens_word.to(device)[reply[:, 1:]], (0, 1)),
         padded([example.boundaries for example in examples], 0),
         padded([example.modules for example in examples], 0),
+        memory,
     )
 
 
 def epoch(examples: Sequence[Spelt], size: int, rng: random.Random) -> list[list[int]]:
-    """The examples' indices in shuffled batches, each of like length so that little is padding."""
-    order = rng.sample(range(len(examples)), len(examples))
-    batches = []
-    for first in range(0, len(order), 48 * size):
-        pool = sorted(order[first : first + 48 * size], key=lambda i: len(examples[i].reply))
-        for band in range(0, len(pool), 4 * size):
-            alike = sorted(pool[band : band + 4 * size], key=lambda i: len(examples[i].source.ids))
-            batches += [alike[i : i + size] for i in range(0, len(alike), size)]
-    return rng.sample(batches, len(batches))
+    """The examples' indices in shuffled batches of about `size`.
 
-
-def encoder_states(
-    encode: Callable[[Sequence[Source]], Encoded],
-    sources: Sequence[Source],
-    cache: Path | None,
-    progress: Progress = silent,
-) -> dict[tuple[int, ...], Tensor]:
-    """The frozen encoder's states for each source's ids, computed once and kept in the file `cache`."""
-
-    def key(ids: tuple[int, ...]) -> bytes:
-        return hashlib.sha1(repr(ids).encode()).digest()
-
-    states, missing = {}, []
-    with closing(sqlite3.connect(cache or ":memory:", timeout=60)) as store:
-        store.execute("create table if not exists states (key blob primary key, value blob)")
-        for source in {source.ids: source for source in sources}.values():
-            if row := store.execute("select value from states where key = ?", [key(source.ids)]).fetchone():
-                flat = torch.frombuffer(bytearray(row[0]), dtype=torch.float16)
-                states[source.ids] = flat.view(len(source.ids), -1)
-            else:
-                missing.append(source)
-        missing.sort(key=lambda source: len(source.ids))
-        for first in range(0, len(missing), 8):
-            batch = missing[first : first + 8]
-            with torch.no_grad():
-                encoded = encode(batch).states.half().cpu()
-            for source, padded in zip(batch, encoded, strict=True):
-                states[source.ids] = padded[: len(source.ids)]
-                value = states[source.ids].numpy().tobytes()
-                store.execute("insert or replace into states values (?, ?)", [key(source.ids), value])
-            store.commit()
-            progress("Encoding", first + len(batch), len(missing))
-    return states
+    Different replies to one source stay together, to share its pass through the encoder. A batch's sources
+    are of like length, so that little is padding.
+    """
+    by_source: dict[tuple[Source, int], list[int]] = {}
+    repeats: Counter[Spelt] = Counter()
+    for index, example in enumerate(examples):
+        by_source.setdefault((example.source, repeats[example]), []).append(index)
+        repeats[example] += 1
+    groups = rng.sample(list(by_source.values()), len(by_source))
+    batches: list[list[int]] = [[]]
+    for first in range(0, len(groups), 3 * size):
+        for group in sorted(groups[first : first + 3 * size], key=lambda g: len(examples[g[0]].source.ids)):
+            if len(batches[-1]) + len(group) / 2 > size:
+                batches.append([])
+            batches[-1] += group
+    return [batch for batch in rng.sample(batches, len(batches)) if batch]

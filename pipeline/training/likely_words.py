@@ -1,15 +1,14 @@
 """Training the model of which words a person would use, on people's responses."""
 
-import json
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import correlation
 
-from pipeline.generator.checkpoints import CARD, FORMAT_VERSION
 from pipeline.maxent import Context, Derivation, Ranker, train
 from pipeline.ranking.writing import likely_words
 from pipeline.ranking.writing.likely_words import Prompt, expected_f1, uses
+from pipeline.store.cards import Card
 from pipeline.text.measures import f1
 from pipeline.training.corpora import Corpora
 from pipeline.training.recipes import CMU, WIZARD
@@ -34,11 +33,9 @@ def train_likely_words(corpora: Corpora, out: Path, command: str) -> dict[str, f
         rounded = Ranker({name: round(weight, 3) for name, weight in model.weights.items()})
         rounded.save(folder / likely_words.FILES[factual])
         scores[f"{data}_correlation"] = _correlation(corpora.turns(f"{data}/dev")[:300], factual, model)
-    card = {
-        "format_version": FORMAT_VERSION, "kind": "words", "training_data": [WIZARD, CMU], "command": command,
-        "seed": corpora.seed, "dev_scores": scores,
-    }  # fmt: skip
-    (folder / CARD).write_text(json.dumps(card, indent=2) + "\n")
+    Card.of(
+        "words", training_data=[WIZARD, CMU], command=command, seed=corpora.seed, dev_scores=scores
+    ).write(folder)
     return scores
 
 

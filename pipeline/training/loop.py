@@ -6,9 +6,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from pipeline.store.files import write_whole
 
 SAVE_EVERY = 45  # seconds
 
@@ -45,8 +47,12 @@ def optimise(
     seed: int,
     on_step: Callable[[int, float], None],
     resume: Path | None = None,
+    gains: Mapping[str, Tensor | float] | None = None,
+    stop: float = 1.0,
 ) -> None:
-    """AdamW on `loss_at(step)`, with a short warm-up and linear decay.
+    """AdamW on `loss_at(step)`, with a short warm-up and linear decay. `gains` multiply some weights' rates.
+
+    It ends after the share `stop` of its steps.
 
     Each step seeds its own randomness, so a run that is resumed from the file `resume` ends with the
     same weights as one that was never stopped.
@@ -54,7 +60,8 @@ def optimise(
     optimiser = torch.optim.AdamW(weights.values(), rate, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
     first = _restore(resume, weights, optimiser) if resume and resume.exists() else 0
     saved = time.monotonic()
-    for step in range(first, steps):
+    torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # or attention is in float32, on a CPU too
+    for step in range(first, round(stop * steps)):
         optimiser.param_groups[0]["lr"] = rate * min((step + 1) / min(20, steps / 5), 1.02 - step / steps)
         torch.manual_seed(seed * 1_000_003 + step)
         with mixed_precision(), sdpa_kernel(SDPBackend.MATH):  # quicker than flash on short texts
@@ -62,7 +69,10 @@ def optimise(
         optimiser.zero_grad()
         value.backward()
         nn.utils.clip_grad_norm_(weights.values(), 1.0)
+        before = {name: weights[name].detach().clone() for name in gains or {}}
         optimiser.step()
+        for name, gain in (gains or {}).items():
+            weights[name].data.copy_(before[name].lerp_(weights[name].data, gain))
         if resume and time.monotonic() - saved > SAVE_EVERY:
             _save(resume, step + 1, weights, optimiser)
             saved = time.monotonic()
@@ -74,8 +84,7 @@ def _save(path: Path, step: int, weights: Mapping[str, Tensor], optimiser: torch
     for name, weight in weights.items():
         state[f"{name}:value"] = weight.detach().clone()
         state |= {f"{name}:{key}": moment for key, moment in optimiser.state[weight].items()}
-    save_file(state, path.with_suffix(".part"))
-    path.with_suffix(".part").replace(path)
+    write_whole(path, save(state))
 
 
 def _restore(path: Path, weights: Mapping[str, Tensor], optimiser: torch.optim.Optimizer) -> int:

@@ -1,7 +1,6 @@
 """What a dependency parse tells about a sentence. Only the shipped weights' recipe needs spaCy."""
 
 import os
-import re
 from functools import cache
 from typing import Any
 
@@ -11,7 +10,6 @@ from pipeline.text.words import content_words, similarity
 COPIED_PHRASE = 0.9
 _CLAUSES = {"conj", "advcl", "parataxis", "relcl", "ccomp"}
 _SUBJECTS = {"nsubj", "nsubjpass", "expl", "csubj"}
-_BRACKETS = re.compile(r"\s*(\([^()]*\)|\[[^\[\]]*\])")
 
 
 @cache
@@ -60,56 +58,3 @@ def _clause_edges(verb: Any, known: frozenset[str]) -> list[int]:
     if verb.dep_ == "relcl":
         return [first] if after_comma else []
     return [first] if has_subject or (verb.dep_ == "conj" and verb.head.dep_ == "ROOT") else []
-
-
-def without_brackets(sentence: str) -> str:
-    return _BRACKETS.sub("", _BRACKETS.sub("", sentence))
-
-
-def main_clause(doc: Any, longest: int = 24) -> str | None:
-    """A sentence's statement, as it would stand mid-sentence, cut at a clause break if it is long.
-
-    None where the parse shows no plain statement.
-    """
-    root = next(token for token in doc if token.dep_ == "ROOT")
-    subjects = [child for child in root.lefts if child.dep_ in _SUBJECTS]
-    if not subjects or root.pos_ not in ("VERB", "AUX") or len(list(doc.sents)) > 1 or "?" in doc.text:
-        return None
-    first = subjects[0].left_edge.i
-    if doc[0].pos_ in ("ADP", "SCONJ"):  # "In 1990, ..." and "If ..., ..." are part of the fact
-        first = 0
-    elif first and doc[0].pos_ not in ("ADV", "CCONJ") or doc[first].lower_ == "itself":
-        return None
-    ends = [len(doc)]
-    for token in doc[root.i + 3 :]:
-        edge = token.left_edge.i
-        optional = token.dep_ in ("relcl", "advcl", "appos", "acl", "prep") and doc[edge - 1].text == ","
-        if token.text == ";":
-            ends = [end for end in ends if end < token.i] + [token.i]
-            break
-        if optional or (token.dep_ == "cc" and token.head == root):
-            ends.append(edge)
-    fitting = [end for end in ends if end - first <= longest and end > root.i + 2]
-    if not fitting:
-        return None
-    clause = doc[first : max(fitting)].text.rstrip(" .,;:!")
-    return None if clause.count('"') % 2 else _mid_sentence(doc[first], clause)
-
-
-def topic(doc: Any, context_words: frozenset[str]) -> str | None:
-    """What one could have an opinion of: the sentence's subject, if short, concrete and under discussion."""
-    for chunk in doc.noun_chunks:
-        if chunk.root.dep_ in _SUBJECTS and chunk.root.head.dep_ == "ROOT":
-            complete = chunk.end == len(doc) or doc[chunk.end].dep_ not in ("prep", "cc")
-            bare = chunk[0].pos_ in ("NOUN", "PROPN", "ADJ") or chunk[0].lower_ == "the"
-            named = chunk.root.pos_ == "PROPN" or (
-                chunk.root.lower_ in context_words and chunk[0].pos_ != "DET"
-            )
-            if complete and bare and named and chunk.start == 0 and len(chunk) <= 4 and '"' not in chunk.text:
-                return _mid_sentence(chunk[0], chunk.text)
-    return None
-
-
-def _mid_sentence(first: Any, text: str) -> str:
-    keeps_capital = first.pos_ == "PROPN" or not first.text[1:].islower() and first.text != "A"
-    return text if keeps_capital else text[0].lower() + text[1:]

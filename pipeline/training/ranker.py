@@ -1,17 +1,16 @@
 """Training the dialogue ranker on both directions at once, and on each alone for comparison."""
 
-import json
 from pathlib import Path
 from statistics import fmean
 
-from pipeline.generator.checkpoints import CARD, FORMAT_VERSION
 from pipeline.generator.models import Models
 from pipeline.maxent import Context, Ranker, train
 from pipeline.ranking.directions import FILES, FOLDER
+from pipeline.store.cards import Card
 from pipeline.training.corpora import Corpora
 from pipeline.training.reading import ReadingData, reading_contexts
-from pipeline.training.recipes import CMU, SHEETS, WIZARD
-from pipeline.training.writing import writing_contexts, writing_pools
+from pipeline.training.recipes import ANSWERS, CMU, WIZARD
+from pipeline.training.writing import writing_contexts
 
 VARIANCE = 1.0
 
@@ -27,10 +26,10 @@ def mean_quality(ranker: Ranker, contexts: list[Context]) -> float:
 
 
 def train_ranker(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
-    """Candidates come from the installed structures and styles, so train those first."""
+    """Its features come from the installed generator and checker, so train those first."""
     models = Models()
     reading = reading_contexts(ReadingData(corpora.data, models, corpora.progress))
-    by_pool = [writing_contexts(pool) for pool in writing_pools(corpora, models)]
+    by_pool = writing_contexts(corpora, models)
     writing = [context for contexts in by_pool for context in contexts]
 
     def without_fifths(rows: list) -> list:
@@ -45,11 +44,10 @@ def train_ranker(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
     folder.mkdir(parents=True, exist_ok=True)
     for file, contexts in zip(FILES.values(), (reading + writing, reading, writing), strict=True):
         fit(contexts).save(folder / file)
-    card = {
-        "format_version": FORMAT_VERSION, "kind": "ranker",
-        "training_data": ["GUM (Zeldes, 2017)", WIZARD, CMU, SHEETS], "reading_contexts": len(reading),
-        "writing_contexts": len(writing), "command": command, "seed": corpora.seed,
-        "dev_scores": scores, "dev_method": "the mean quality of the first choice, on a fifth kept out",
-    }  # fmt: skip
-    (folder / CARD).write_text(json.dumps(card, indent=2) + "\n")
+    Card.of(
+        "ranker",
+        training_data=["GUM (Zeldes, 2017)", WIZARD, CMU, ANSWERS, "model-labelled grades of samples"],
+        reading_contexts=len(reading), writing_contexts=len(writing), command=command, seed=corpora.seed,
+        dev_scores=scores, dev_method="the mean quality of the first choice, on a fifth kept out",
+    ).write(folder)  # fmt: skip
     return scores

@@ -1,188 +1,123 @@
 """How each shipped structure and style is made. docs/training.md gives the order."""
 
-import math
 import random
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 
 from pipeline.generator import checkpoints
-from pipeline.generator.bart import load_bart
 from pipeline.generator.checkpoints import Checkpoint, Kind
+from pipeline.generator.families import FLAN
 from pipeline.generator.model import Generator, Structure, Style
-from pipeline.generator.tokens import Tokens
-from pipeline.knowledge.weak_labels import EVALUATIVE
-from pipeline.pretrained.hub import BART, SENTIMENT
-from pipeline.ranking.writing.faults import splices
-from pipeline.text.measures import facts_kept, keeps_a_fact
-from pipeline.text.words import vocabulary, words
-from pipeline.training.attitudes import with_attitude
+from pipeline.pretrained.hub import SENTIMENT
+from pipeline.training import answers, questions
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example
-from pipeline.training.sheets import plain_answer
 from pipeline.training.trainer import Settings, Trainer
+from pipeline.turns import Turn
 
 WIZARD = "Wizard of Wikipedia (Dinan et al., 2019)"
 INTERNET = "Wizard of the Internet (Komeili et al., 2022)"
 TOPICAL = "Topical-Chat (Gopalakrishnan et al., 2019)"
 CMU = "CMU_DoG (Zhou, Prabhumoye and Black, 2018)"
-SHEETS = "model-written practice fact sheets"
-ATTITUDES = "model-written attitudes joined to facts"
+FAQ = "FAQs of DSTC9, track 1 (Kim et al., 2020)"
+ANSWERS = "answers, a model-written corpus"
 
-COMPOSED_EXAMPLES = 2200
-HUMAN_EXAMPLES = 250
+Item = TypeVar("Item")
+Passes = list[tuple[list[Example], Settings]]
 
 
 @dataclass(frozen=True)
 class Recipe:
     description: str
-    parent: str | None  # the structure that it starts from, or that a style is trained under
-    sources: tuple[str, ...]
-    settings: Settings
-    boundary_bias: float = 0.0  # brings the number of segments in a reply nearer to people's
+    parent: str | None = "general"  # the structure that it starts from, or that a style is trained under
+    sources: tuple[str, ...] = (ANSWERS,)
 
 
 STRUCTURES = {
-    "general": Recipe(
-        "Mixed conversation, before any fine-tuning", None, (INTERNET, TOPICAL, SHEETS), Settings(1.0, 1.2e-3)
-    ),
-    "encyclopedic": Recipe(
-        "Long, fact-heavy replies, as in Wizard of Wikipedia",
-        "general",
-        (WIZARD, SHEETS),
-        Settings(3.0, 1e-3),
-        1.0,
-    ),
-    "casual": Recipe(
-        "Short, chatty replies, as in CMU_DoG", "general", (CMU, SHEETS), Settings(1.0, 8e-4), 1.0
-    ),
+    "general": Recipe("Answers and mixed conversation", None, (ANSWERS, FAQ, WIZARD, INTERNET, TOPICAL)),
+    "encyclopedic": Recipe("Factual replies, as in Wizard of Wikipedia", sources=(WIZARD, ANSWERS)),
+    "casual": Recipe("Short, chatty replies, as in CMU_DoG", sources=(CMU, ANSWERS)),
 }
-_STYLE = Settings(1.0, 2e-3, batch=12, warm_up=0.6, elbo_share=0.15)
-FINISHING = {"structure": Settings(1.0, 4e-4, warm_up=0), "style": replace(_STYLE, rate=8e-4, warm_up=0)}
-_OPINIONS = (ATTITUDES, WIZARD, INTERNET, TOPICAL, CMU, SHEETS)
 STYLES = {
-    "positive": Recipe("Pleased with the fact", "encyclopedic", _OPINIONS, _STYLE),
-    "negative": Recipe("Displeased with the fact", "encyclopedic", _OPINIONS, _STYLE),
-    "surprised": Recipe(
-        "Surprised by the fact", "encyclopedic", (TOPICAL, ATTITUDES, WIZARD, SHEETS), _STYLE
-    ),
+    "positive": Recipe("Pleased with the fact"),
+    "negative": Recipe("Displeased with the fact"),
+    "surprised": Recipe("Surprised by the fact"),
+    "formal": Recipe("Courteous and official"),
+    "empathetic": Recipe("Attentive to how the user feels"),
+    "playful": Recipe("Light, with a joke or an image"),
 }
+_FIRST = Settings(1.0, 1.2e-3, batch=30, warm_up=0.6, elbo_share=0.1, encoder=True)
+_TUNING = Settings(1.0, 3e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 
 
-def structure_examples(name: str, corpora: Corpora) -> tuple[list[Example], list[Example]]:
-    """(train, dev)"""
-    if name == "general":
-        return corpora.general() + corpora.sheet_answers(), corpora.wizard("dev")
-    if name == "encyclopedic":
-        return corpora.wizard("train") + corpora.sheet_answers()[:300], corpora.wizard("dev")
-    return corpora.cmu("train") + corpora.sheet_answers()[:150], corpora.cmu("dev")
-
-
-def human_examples(name: str, corpora: Corpora) -> tuple[list[Example], float]:
-    """People's turns that have the style and keep a fact, and the share of all turns that have the style."""
-    everything = corpora.general() + corpora.wizard("train") + corpora.cmu("train")
-    if name == "surprised":
-        styled = [with_surprise_marked(example) for example in corpora.surprised()]
-    else:
-        styled = everything
-    styled = [example for example in styled if any(segment.module == name for segment in example.segments)]
-    factual = [example for example in styled if keeps_a_fact(example.turn.response, example.turn)]
-    return factual, len(styled) / len(everything)
-
-
-def with_surprise_marked(example: Example) -> Example:
-    """In a turn that its speaker marked as surprised, a segment with a word of surprise has the style."""
-    text = example.turn.response
-    segments = tuple(
-        replace(s, module="surprised") if EVALUATIVE["surprised"] & set(words(text[s.start : s.end])) else s
-        for s in example.segments
-    )
-    return replace(example, segments=segments)
-
-
-def composed_examples(name: str, corpora: Corpora) -> tuple[list[Example], list[Example]]:
-    """(train, dev)"""
+def passes(name: str, corpora: Corpora) -> Passes:
+    """What a structure or a style learns from, and how."""
     rng = random.Random(f"{name} {corpora.seed}")
-    sheet_facts = corpora.sheet_facts()
-    facts = sheet_facts + rng.sample(corpora.wizard_facts("train"), COMPOSED_EXAMPLES - len(sheet_facts))
-    dev_facts = corpora.wizard_facts("dev")[:96]
-    return [with_attitude(f, name, rng) for f in facts], [with_attitude(f, name, rng) for f in dev_facts]
-
-
-def finishing_examples(name: str, corpora: Corpora) -> list[Example]:
-    """For a short last pass at a low rate, against the two commonest faults in the replies.
-
-    One is an unfamiliar field read out as a familiar one. The other is a muddled paraphrase, so of people's
-    turns only the faithful ones return.
-    """
-    rng = random.Random(f"finishing {name} {corpora.seed}")
-    if name in STYLES:
-        facts = corpora.unusual_facts()[:200] + rng.sample(corpora.wizard_facts("train"), 200)
-        return [with_attitude(fact, name, rng) for fact in facts + corpora.sheet_facts()[:80]]
-    if name != "encyclopedic":
-        return []
-    answers = [plain_answer(fact, rng) for fact in corpora.unusual_facts() + corpora.sheet_facts()[300:460]]
-    return answers + [example for example in corpora.wizard("train") if is_faithful(example)]
-
-
-def is_faithful(example: Example) -> bool:
-    turn = example.turn
-    heard = vocabulary(turn.knowledge + turn.context)
-    inventive = len(vocabulary([turn.response]) - heard) > 3 or splices(turn.response, turn.knowledge) > 2
-    return facts_kept(turn.response, turn) >= 4 and not inventive
-
-
-def passes(name: str, corpora: Corpora) -> list[tuple[list[Example], Settings]]:
-    """What a structure or a style learns from, and how: the main pass, and then any finishing pass."""
-    if name in STRUCTURES:
-        examples, recipe, finishing = structure_examples(name, corpora)[0], STRUCTURES[name], "structure"
+    turns = [turn for turn in answers.turns("train") if turn.extra["replies"]]
+    if name == "general":
+        talk = corpora.dialogue("wizard/train", 200) + corpora.dialogue("wizard_internet/train", 60)
+        talk += corpora.dialogue("topical_chat/train", 60)
+        planned = [(_answering(turns, rng) + questions.faq(corpora, 250) + talk, _FIRST)]
+    elif name == "encyclopedic":
+        planned = [(corpora.dialogue("wizard/train", 500) + _answering(_some(turns, 400, rng), rng), _TUNING)]
+    elif name == "casual":
+        talk = corpora.dialogue("cmu_dog/train", 900, factual=False)
+        planned = [(talk + _answering(_some(turns, 100, rng), rng), _TUNING)]
     else:
-        human = _some(human_examples(name, corpora)[0], HUMAN_EXAMPLES, corpora.seed)
-        examples, recipe, finishing = composed_examples(name, corpora)[0] + human, STYLES[name], "style"
-    planned = [(examples, recipe.settings), (finishing_examples(name, corpora), FINISHING[finishing])]
-    return [(own, replace(settings, seed=corpora.seed)) for own, settings in planned if own]
+        planned = [([own for own in questions.written(turns) if own.style == name], _TUNING)]
+    return [(examples, replace(settings, seed=corpora.seed)) for examples, settings in planned]
+
+
+def _answering(turns: Sequence[Turn], rng: random.Random) -> list[Example]:
+    """All the turns' replies, and a few that commit to nothing or follow a plan."""
+    examples = questions.written(turns)
+    unsure = questions.uncommitted(questions.written(_some(turns, len(turns) // 12, rng)))
+    return examples + unsure + _some(questions.planned(examples, rng), len(turns) // 12, rng)
 
 
 def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
-    """Train a structure or a style into `out`. Its parent is the one there, or else the shipped one."""
-    recipe = (STRUCTURES | STYLES)[name]
+    """Train into `out`, starting from what is there, or else from what is shipped.
+
+    `general` and all the styles learn together, from the base model. A style's own stage trains it further.
+    """
     torch.manual_seed(corpora.seed)
-    bart = load_bart(BART.folder())
-    structure = Structure(bart.shape)
-    if recipe.parent:
-        own = Checkpoint("structure", recipe.parent, out / "structures" / recipe.parent)
-        (own if own.folder.exists() else checkpoints.find("structure", recipe.parent)).load_into(structure)
+    base, root = FLAN.base(), out / FLAN.subfolder
+    structure, styles = Structure(base), {style: Style(base) for style in STYLES}
+    parts: dict[str, Structure | Style] = {name if name in STRUCTURES else "general": structure, **styles}
+    if name != "general":
+        for own, part in {"general": structure, **styles}.items():
+            _latest(own, root).load_into(part)
+        parts = {name: parts[name]}
 
-    kind: Kind = "structure" if name in STRUCTURES else "style"
-    card: dict[str, object] = {"description": recipe.description, "parent": recipe.parent}
-    part: Structure | Style
-    if kind == "structure":
-        part, generator = structure, Generator(structure.applied_to(bart), structure, {})
-        structure.boundary_bias.fill_(recipe.boundary_bias)
-        dev = structure_examples(name, corpora)[1]
-    else:
-        part = Style(bart.shape)
-        generator = Generator(structure.applied_to(bart), structure, {name: part})
-        dev = composed_examples(name, corpora)[1]
-        part.log_rate.fill_(math.log(human_examples(name, corpora)[1]))
-        if name != "surprised":
-            card["classifier"] = {"model": SENTIMENT.name, "label": name}
-
-    trainer = Trainer(generator, part, Tokens(BART.folder()), corpora.cache, corpora.progress)
-    (examples, settings), *finishing = planned = passes(name, corpora)
-    for own_examples, own_settings in planned:
-        trainer.fit(own_examples, own_settings)
-    card |= {
-        "training_data": recipe.sources,
-        "examples": len(examples),
-        "finishing_examples": sum(len(own) for own, _ in finishing),
-        "command": command,
-    }
-    card |= {**asdict(settings), "dev_scores": trainer.score(dev)}
-    return checkpoints.write(out, kind, name, part.state_dict(), card)
+    generator = Generator(structure.applied_to(base), structure, styles)
+    trainer = Trainer(generator, list(parts.values()), FLAN.tokens(), True, corpora.progress)
+    planned, dev = passes(name, corpora), questions.written(answers.turns("dev")[::3])
+    for examples, settings in planned:
+        trainer.fit(examples, settings)
+    run = {"passes": [{"examples": len(own), **asdict(settings)} for own, settings in planned]}
+    run |= {"command": command, "dev_scores": trainer.score(dev)}
+    for own, part in parts.items():
+        recipe = (STRUCTURES | STYLES)[own]
+        card = {"description": recipe.description, "parent": recipe.parent, "training_data": recipe.sources}
+        labelled = (
+            {"classifier": {"model": SENTIMENT.name, "label": own}} if own in ("positive", "negative") else {}
+        )
+        checkpoints.write(root, _kind(own), own, part.state_dict(), {**card, **labelled, **run}, FLAN.model)
+    return _latest(name, root)
 
 
-def _some(examples: Sequence[Example], most: int, seed: int) -> list[Example]:
-    return random.Random(seed).sample(examples, min(most, len(examples)))
+def _kind(name: str) -> Kind:
+    return "structure" if name in STRUCTURES else "style"
+
+
+def _latest(name: str, root: Path) -> Checkpoint:
+    own = Checkpoint(_kind(name), name, root / f"{_kind(name)}s" / name)
+    return own if own.folder.exists() else checkpoints.find(_kind(name), name, FLAN)
+
+
+def _some(items: Sequence[Item], most: int, rng: random.Random) -> list[Item]:
+    return rng.sample(items, min(most, len(items)))

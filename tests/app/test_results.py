@@ -1,14 +1,22 @@
+import hashlib
+
 import pytest
 
 from app.results import figures
 from pipeline.evaluation import experiments
 from pipeline.evaluation.tables import LABELS, Figure, Row, Table
+from pipeline.store.paths import SHIPPED
 
 
 @pytest.mark.parametrize("name", experiments.EXPERIMENTS)
 def test_every_result_file_is_of_the_shipped_weights(name):
     table = Table.load(name)
-    assert table.checkpoints == experiments.weights_in_use(), f"run `{table.command}`"
+    if name == "variants":  # of the checkpoints on BART
+        for folder in (f for f in table.checkpoints if f.startswith(("structures", "styles"))):
+            weights = (SHIPPED / folder / "weights.safetensors").read_bytes()
+            assert hashlib.sha1(weights).hexdigest().startswith(table.checkpoints[folder])
+    else:
+        assert table.checkpoints == experiments.weights_behind(name), f"run `{table.command}`"
     assert table.rows and all(row.turns and set(row.figures) <= set(LABELS) for row in table.rows)
 
 

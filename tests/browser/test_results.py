@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 VIEWS = (
     "Plain replies", "Against plain BART", "Amount of data", "Structure", "With and without the ELBO",
-    "Dials and plans", "One ranker or two", "Sentiment",
+    "Dials and plans", "One ranker or two", "Sentiment", "Is it true?", "Answers",
 )  # fmt: skip
 
 

@@ -1,12 +1,14 @@
 import pytest
 
-from pipeline.decoding.writer import Steering, Writer
+from pipeline.decoding.plans import Steering
+from pipeline.decoding.writer import Writer
+from pipeline.generator.families import BART
 from tests import tiny
 
 
 def after(opening, knowledge, context, offered):
     """The word that a greedy writer picks after `opening`, given each word's log-probability."""
-    tokens = tiny.tokens()
+    tokens = tiny.tokens(BART)
     writer = Writer(tokens, tokens.source([knowledge], [context]), Steering())
     writer.open({"plain": 0.0})
     for token in tokens.ids(opening):
@@ -34,7 +36,7 @@ def test_only_a_name_keeps_its_capital_inside_a_sentence(opening, knowledge, con
 
 
 def test_a_word_that_changes_case_is_spelt_out_to_its_end():
-    tokens = tiny.tokens()
+    tokens = tiny.tokens(BART)
     writer = Writer(tokens, tokens.source(["Kimchi is Korean."], ["What is kimchi?"]), Steering())
     writer.open({"plain": 0.0})
     writer.write(tokens.ids("that"), [0.0], 0.0)

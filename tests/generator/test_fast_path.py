@@ -6,12 +6,13 @@ import torch.nn.functional as F
 
 from pipeline import Controls, Request, Turn
 from pipeline.decoding.batch import decode
-from pipeline.decoding.writer import Steering, Writer
-from pipeline.generator.bart import from_published
+from pipeline.decoding.lineup import decode_lines
+from pipeline.decoding.plans import Steering
+from pipeline.decoding.writer import Writer
+from pipeline.generator.families import BART, FLAN
 from pipeline.generator.fast import graphs
 from pipeline.generator.fast.generator import FastGenerator
 from pipeline.generator.models import Models
-from pipeline.generator.tokens import EOS
 from pipeline.replying import Attempt
 from pipeline.runtime.sessions import Session
 from pipeline.runtime.tracing import Trace
@@ -25,15 +26,24 @@ TURNS = [
 REPLY = "I love it! It has four strings, and it weighs 1.2 kg, but I think the tea is a waste of money."
 
 
+@pytest.fixture(scope="module", params=[BART, FLAN], ids=["bart", "t5"])
+def family(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def pair():
+def tokens(family):
+    return tiny.tokens(family)
+
+
+@pytest.fixture(scope="module")
+def pair(family, tokens):
     """One tiny generator, in float and fast."""
-    slow, original = tiny.generator(), tiny.published()
-    bart = from_published(original.config.to_dict(), original.state_dict())
-    built = graphs.base_graphs(bart, tiny.tokens())
-    built |= graphs.structure_graphs(bart, slow.structure, tiny.tokens())
+    slow = tiny.generator(family=family)
+    base = graphs.merged(tiny.base(family=family), slow.structure)
+    built = graphs.encoder_graphs(base, tokens) | graphs.decoder_graphs(base, slow.structure, tokens)
     styles = dict(zip(slow.module_names[2:], slow.styles, strict=True))
-    return slow, FastGenerator(slow, slow.structure, styles, {n: Session(g) for n, g in built.items()})
+    return slow, FastGenerator(base, slow.structure, styles, {n: Session(g) for n, g in built.items()})
 
 
 @pytest.fixture(scope="module")
@@ -45,10 +55,10 @@ def fast():
 def states(generator, tokens, modules):
     """Of `REPLY` to each turn, with the given modules taking turns token by token."""
     encoded = generator.encode([tokens.source(turn.knowledge, turn.context) for turn in TURNS])
-    reply = torch.tensor([[*tokens.ids(REPLY), EOS]] * len(TURNS))
+    reply = torch.tensor([[*tokens.ids(REPLY), tokens.eos]] * len(TURNS))
     chosen = torch.tensor(modules).repeat(reply.numel())[: reply.numel()].view_as(reply)
     gates = F.one_hot(chosen, len(generator.module_names)).float()
-    return generator.force(encoded, reply, torch.zeros(reply.shape), gates, None).states
+    return generator.force(encoded, reply, torch.zeros(reply.shape), gates, 2).states
 
 
 def written(generator, writers):
@@ -58,23 +68,23 @@ def written(generator, writers):
 
 
 @pytest.mark.parametrize("modules", [[0], [1], [2], [3], [0, 1, 2, 2, 3]])
-def test_each_module_does_what_it_does_in_float(pair, modules):
-    expected, found = (states(generator, tiny.tokens(), modules) for generator in pair)
-    by_another = states(pair[0], tiny.tokens(), [(module + 1) % 4 for module in modules])
+def test_each_module_does_what_it_does_in_float(pair, tokens, modules):
+    expected, found = (states(generator, tokens, modules) for generator in pair)
+    by_another = states(pair[0], tokens, [(module + 1) % 4 for module in modules])
     assert (found - expected).norm() < 0.15 * (by_another - expected).norm()
 
 
 @torch.no_grad()
-def test_the_output_layer_keeps_the_order_of_its_list(pair):
-    h, listed = states(pair[0], tiny.tokens(), [1])[0], torch.tensor([2, 17, 299, 300, 5000])
+def test_the_output_layer_keeps_the_order_of_its_list(pair, tokens):
+    h, listed = states(pair[0], tokens, [1])[0], torch.tensor([2, 17, 299, 300, 5000])
     expected, found = (generator.output_layer(listed)(h) for generator in pair)
     torch.testing.assert_close(found, expected, atol=0.05 * float(expected.std()), rtol=0)
 
 
 @pytest.mark.parametrize("strength", [0.0, 0.5, 1.5])
 @torch.no_grad()
-def test_strength_and_the_adapters_effect_are_as_in_float(pair, strength):
-    source, ids = tiny.tokens().source(TURNS[0].knowledge, ()), torch.tensor([[2, 0, 38, 657]])
+def test_strength_and_the_adapters_effect_are_as_in_float(pair, tokens, strength):
+    source, ids = tokens.source(TURNS[0].knowledge, ()), torch.tensor([[2, 0, 38, 657]])
     gates = torch.tensor([[[0, 1, 0, 0], [0, 0, strength, 0], [0, 0, 0, strength], [0, 0, 0, strength]]])
     expected, found = (
         g.read(ids, torch.arange(4)[None], g.remember(g.encode([source])), gates)[1] for g in pair
@@ -105,27 +115,29 @@ def test_the_shipped_model_predicts_as_in_float(fast):
 
 
 def test_a_reply_is_the_same_alone_among_other_styles_and_among_other_turns(fast):
-    def attempt(turn, *styles):
-        return Attempt.at(fast, Request(turn, styles, Controls(decoding="sampled", seed=5)))
+    def last_writer(*requests):
+        controls = Controls(decoding="sampled", seed=5)
+        lines = [line for own in requests for line in Attempt.at(fast, Request(*own, controls)).lines]
+        for _ in decode_lines(fast, lines):
+            pass
+        return lines[-1].writers[0]
 
-    alone = attempt(TURNS[0], "negative")
-    (expected,) = written(alone.generator, alone.all_writers)
-    for others in ([], [attempt(turn, "positive") for turn in TURNS[1:]]):
-        together = attempt(TURNS[0], "plain", "positive", "negative")
-        found = written(together.generator, [w for a in (*others, together) for w in a.all_writers])[-1]
+    expected = last_writer((TURNS[0], ["negative"]))
+    for others in ([], [(turn, ["positive"]) for turn in TURNS[1:]]):
+        found = last_writer(*others, (TURNS[0], ["plain", "positive", "negative"]))
         assert found.text() == expected.text()
         logs = [[step.log_probability for step in writer.steps] for writer in (found, expected)]
         assert logs[0] == pytest.approx(logs[1], abs=1e-4)  # one different rounding to int8 would be 0.01
 
 
-def test_the_cache_gives_what_teacher_forcing_gives(pair):
-    generator, tokens = pair[1], tiny.tokens()
+def test_the_cache_gives_what_teacher_forcing_gives(pair, tokens):
+    generator = pair[1]
     sources = [tokens.source(turn.knowledge, turn.context) for turn in TURNS]
     for writer in written(generator, [Writer(tokens, s, Steering("positive"), "1") for s in sources]):
         reply = torch.tensor([[step.token for step in writer.steps]])
         modules = torch.tensor([[generator.module_names.index(step.module) for step in writer.steps]])
         with torch.no_grad():
             encoded, gates = generator.encode([writer.source]), F.one_hot(modules, 4).float()
-            forced = generator.force(encoded, reply, torch.zeros(reply.shape), gates, None)
+            forced = generator.force(encoded, reply, torch.zeros(reply.shape), gates, 2)
         found = [step.boundary_probability for step in writer.steps]
         assert found == pytest.approx(forced.boundary_logits[0].sigmoid().tolist(), abs=5e-3)

@@ -5,14 +5,10 @@ from dataclasses import replace
 import pytest
 import torch
 import torch.nn.functional as F
-from transformers import BartForConditionalGeneration
 
 from pipeline.generator import objective
-from pipeline.generator.bart import load_bart
+from pipeline.generator.families import BART, FLAN
 from pipeline.generator.latents import carry, openings
-from pipeline.generator.model import Generator, Structure, Style
-from pipeline.generator.tokens import EOS, PREFIX
-from pipeline.pretrained.hub import BART
 from pipeline.training.examples import Example, collate, spell
 from pipeline.turns import Turn
 from tests import tiny
@@ -20,10 +16,10 @@ from tests import tiny
 TURN = Turn(("Is it heavy?",), ("The X7 weighs 1.2 kg.",))
 
 
-def batch_of(generator, *examples):
-    spelt = [spell(example, tiny.tokens(), generator.module_names) for example in examples]
-    states = [generator.encode([own.source]).states[0] for own in spelt]
-    return collate(spelt, states, tiny.tokens().opens_word, torch.device("cpu"))
+def batch_of(generator, *examples, tokens=None):
+    tokens = tokens or tiny.tokens()
+    spelt = [spell(example, tokens, generator.module_names) for example in examples]
+    return collate(spelt, generator.encode([own.source for own in spelt]), tokens)
 
 
 def states(generator, batch):
@@ -31,24 +27,31 @@ def states(generator, batch):
     return generator.force(batch.encoded, batch.reply, batch.boundaries, modules, None).states
 
 
+@pytest.mark.parametrize("family", [BART, FLAN])
 @torch.no_grad()
-def test_with_the_additions_off_the_logits_are_those_of_transformers():
-    bart = load_bart(BART.folder())
-    structure = Structure(bart.shape)
-    generator = Generator(structure.applied_to(bart), structure, {"positive": Style(bart.shape)})
-    example = Example.joined(
-        TURN, [("Not at all.", "context"), ("I love that it weighs 1.2 kg.", "positive")]
-    )
-    batch = batch_of(generator, example)
+def test_with_the_additions_off_the_states_are_those_of_transformers(family):
+    generator = tiny.generator(additions=False, family=family)
+    example = Example.joined(TURN, [("Not at all. " * 6, "context"), ("I love its 1.2 kg.", "positive")])
+    batch = batch_of(generator, example, tokens=tiny.tokens(family))
     everything = torch.ones_like(batch.encoded.knowledge)
     unmasked = replace(batch, encoded=replace(batch.encoded, knowledge=everything, context=everything))
 
-    theirs = BartForConditionalGeneration.from_pretrained(BART.folder()).eval()
-    expected = theirs(
-        batch.source_tokens[None], decoder_input_ids=torch.tensor([[*PREFIX, *batch.reply[0, :-1]]])
-    ).logits[:, len(PREFIX) - 1 :]
-    assert torch.allclose(states(generator, unmasked) @ bart.embedding.weight.T, expected, atol=2e-3)
-    assert not torch.allclose(states(generator, batch) @ bart.embedding.weight.T, expected, atol=0.1)
+    inputs = torch.tensor([[*generator.prefix, *batch.reply[0, :-1]]])
+    theirs = tiny.published(family=family)(
+        batch.source_tokens[None], decoder_input_ids=inputs, output_hidden_states=True
+    )
+    expected = theirs.decoder_hidden_states[-1][:, len(generator.prefix) - 1 :]
+    assert torch.allclose(states(generator, unmasked), expected, atol=1e-3)
+    assert not torch.allclose(states(generator, batch), expected, atol=0.1)
+
+
+@torch.no_grad()
+def test_only_the_context_module_hears_a_voice():
+    generator = tiny.generator()
+    for module, hears in (("context", True), ("plain", False)):
+        batch = batch_of(generator, Example.joined(TURN, [("It is light.", module)]))
+        given = batch.encoded, batch.reply, batch.boundaries, F.one_hot(batch.modules, 4).float()
+        assert torch.equal(generator.force(*given, 1).states, generator.force(*given, 2).states) != hears
 
 
 @pytest.mark.parametrize(
@@ -141,7 +144,7 @@ def test_the_elbo_is_below_the_log_likelihood_found_by_enumeration(seed):
 
     draws = 300
     many = batch_of(generator, *[example] * draws)
-    assert many.reply[0, -1] == EOS
+    assert many.reply[0, -1] == tiny.tokens().eos
     sampled = objective.terms(generator, many, torch.ones(draws) > 0, 0.7).elbo
     error = float(sampled.std()) / math.sqrt(draws)
     assert float(sampled.mean()) == pytest.approx(exact_elbo, abs=4 * error)

@@ -1,45 +1,54 @@
 import pytest
 
+from pipeline.knowledge.findings import CONTRADICTED, SUPPORTED, Checked, Support
+from pipeline.maxent import Ranker
 from pipeline.ranking.writing import faults
-from pipeline.turns import Turn
+from pipeline.ranking.writing.choice import choose
+from pipeline.ranking.writing.features import Brief, Written
+from pipeline.turns import Segment, Turn
 
-REEF = ["The reef, off the coast of Queensland, is the largest in the world."]
+TURN = Turn(("Does it have HDMI?",), ("The X7 weighs 1.2 kg and has no HDMI port.",))
+LONGEST_WINS = Ranker({"length": 10.0})
 
 
-@pytest.mark.parametrize(
-    ("heard", "text", "count"),
-    [
-        ("Does Scotland have a national animal?", "Yes it is.", 2),
-        ("Can penguins fly?", "Penguins cannot fly. They cannot.", 1),
-        ("I love coffee.", "Yes, coffee is widely traded.", 0),
-        ("Can I smoke?", "No smoking is allowed.", 0),
-        ("Is it old?", "It is 400 years old.", 0),
-        ("I like tea.", "Me too! Tea is Chinese.", 1),
-    ],
-)
-def test_answers_that_do_not_fit(heard, text, count):
-    assert faults.misfits(text, Turn((heard,), ("A fact.",))) == count
+def written(text, verdict=SUPPORTED):
+    return Written(text, (Segment(0, len(text), "plain"),), (-1.0,), Checked((Support(verdict, 0.9),), 0.5))
 
 
 @pytest.mark.parametrize(
-    ("text", "stops"),
+    ("answer", "rival", "why"),
     [
-        ("I like that the reef, off the coast of Queensland. Lovely!", True),
-        ("I like that the reef, off the coast of Queensland, is the largest.", False),
-        ("The reef is the largest in the world.", False),
+        ("no", written("Yes, it has a fine port for any screen."), "another answer"),
+        ("unknown", written("No, it does not have any such port."), "another answer"),
+        (None, written("No, it does not have any such port."), "another answer"),
+        ("no", written("No, but it has an HDMI port at least.", CONTRADICTED), "contradicts"),
+        ("no", written("No, and it weighs all of 12 kg as well."), "number"),
     ],
 )
-def test_a_sentence_that_stops_before_its_verb(text, stops):
-    assert faults.stops_before_the_verb(text, REEF) == stops
+def test_a_candidate_that_fails_a_check_never_wins(answer, rival, why):
+    choice = choose(LONGEST_WINS, [rival, written("It lacks HDMI.")], Brief(TURN, answer))
+    assert choice.index == 1 and choice.passed and len(choice.candidates) == 1
+    ((text, reason),) = choice.rejected
+    assert text == rival.text and why in reason
 
 
-def test_an_article_before_a_bare_subject_but_not_before_a_label():
-    assert faults.added_articles("The Lisbon is a port.", ["Lisbon is a port."]) == 1
-    assert faults.added_articles("Lisbon is the port.", ["Lisbon is a port."]) == 0
-    assert faults.added_articles("The price is $5.", ["Price: $5"]) == 0
+def test_among_those_that_pass_the_ranker_decides():
+    choice = choose(LONGEST_WINS, [written("No."), written("No, it has no HDMI port.")], Brief(TURN, "no"))
+    assert choice.index == 1 and not choice.rejected and not choice.notes
+
+
+def test_where_all_fail_the_reply_says_so():
+    choice = choose(LONGEST_WINS, [written("It has HDMI.", CONTRADICTED)], Brief(TURN, "no"))
+    assert not choice.passed and "contradicts the knowledge" in choice.notes[0]
 
 
 def test_a_garbled_fact_is_a_splice_and_a_shortened_one_is_not():
     knowledge = ["She was born in Halifax and raised in Suffolk."]
     assert faults.splices("She was born in Suffolk.", knowledge) == 1
     assert faults.splices("She was born in Halifax.", knowledge) == 0
+
+
+def test_grave_matters():
+    assert faults.is_grave(Turn((), ("The flood killed 40 people.",)))
+    assert faults.is_grave(Turn(("I am furious about this bill.",), ("The fee is $4.",)))
+    assert not faults.is_grave(Turn(("Is it warm?",), ("The award went to a skilled baker.",)))

@@ -4,20 +4,24 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from pipeline.generator.bart import Bart, Cache, Memory, load_bart
+from pipeline.generator import t5
+from pipeline.generator.adapters import adapter_set
+from pipeline.generator.base import Base, Cache, Memory
 from pipeline.generator.checkpoints import Checkpoint
 from pipeline.generator.model import Encoded, Generator, Structure, Style
 from pipeline.generator.tokens import Source, Tokens
 from pipeline.pretrained.encoder import Shape, split_heads
 from pipeline.runtime.sessions import Binding, Session, between_graphs, cached
+from pipeline.store.cache import digest
 
+_CODE = ["pretrained/encoder.py", "pretrained/graphs.py"]
+_CODE += [f"generator/{name}.py" for name in ("base", "bart", "t5", "fast/graphs")]
 ALIGNMENT = 16  # sources are padded to a multiple, so that more padding leaves every sum's order as it was
 
 
@@ -27,10 +31,10 @@ class _BoundCache(Cache):
 
 
 class FastGenerator(Generator):
-    """Its `encoder` and `decoder` are still the float ones, for code that looks inside them."""
+    """Its base needs no layers of its own. Code that looks inside them uses `Models.in_float`."""
 
     def __init__(
-        self, tuned: Bart, structure: Structure, styles: Mapping[str, Style], sessions: Mapping[str, Session]
+        self, tuned: Base, structure: Structure, styles: Mapping[str, Style], sessions: Mapping[str, Session]
     ) -> None:
         super().__init__(tuned, structure, styles)
         self._sessions = sessions
@@ -39,8 +43,13 @@ class FastGenerator(Generator):
         return between_graphs()
 
     def encode(self, sources: Sequence[Source]) -> Encoded:
-        embedded = (self.encoder.place(self.embedding(torch.tensor([source.ids]))) for source in sources)
-        states = [self._sessions["encoder"](embedded=one)[0][0] for one in embedded]
+        states = []
+        for embedded in (self.embedding(torch.tensor([source.ids])) for source in sources):
+            if isinstance(self.encoder, t5.Encoder):
+                inputs = {"embedded": embedded, "nearness": self.encoder.nearness(embedded.shape[1])}
+            else:
+                inputs = {"embedded": self.encoder.place(embedded)}
+            states.append(self._sessions["encoder"](**inputs)[0][0])
         return Encoded.of(sources, pad_sequence(states, batch_first=True))
 
     def remember(self, encoded: Encoded) -> Memory:
@@ -63,8 +72,9 @@ class FastGenerator(Generator):
         return _BoundCache(list(keys), list(values), self._sessions["decoder"].binding())
 
     def read(
-        self, ids: Tensor, positions: Tensor, memory: Memory, gates: Tensor, cache: Cache | None = None
-    ) -> tuple[Tensor, Tensor]:
+        self, ids: Tensor, positions: Tensor, memory: Memory, gates: Tensor, cache: Cache | None = None,
+        voices: Tensor | None = None,
+    ) -> tuple[Tensor, Tensor]:  # fmt: skip
         """Several tokens a row must start at position 0. At most one style's gate is open at a token."""
         rows, length = ids.shape
         cache = cache or self.new_cache(rows, length, memory)
@@ -76,17 +86,19 @@ class FastGenerator(Generator):
         kept = _numbered(cached_keys=cache.keys, cached_values=cache.values)
         kept = {name: tensor[:rows] for name, tensor in kept.items()}
         inputs = {
-            "embedded": self.decoder.place(self.embedding(ids), positions),
+            "embedded": self.decoder.place(self.heard(ids, gates, voices), positions),
             "last": last,
             "seen": last.max() + 1,
             "hidden": torch.where(visible, 0.0, -torch.inf)[:, :, None, None],
             "routes": routes.contiguous(),
             "strengths": strengths.contiguous()[..., None, None],
         }
+        if isinstance(self.decoder, t5.Decoder):
+            inputs["nearness"] = self.decoder.earlier(positions)
         states, effects = torch.empty_like(inputs["embedded"]), torch.empty_like(inputs["strengths"])
         inputs |= kept | _numbered(keys=memory.keys, values=memory.values)
         outputs = {"states": states, "effects": effects} | {f"new_{name}": t for name, t in kept.items()}
-        cache.binding.run(inputs | _adapters(self.decoder.shape, *self.styles), outputs)
+        cache.binding.run(inputs | _adapters(self.base.shape, self.base.adapter_size, *self.styles), outputs)
         by_token = torch.zeros(ids.numel()).index_add_(0, routes.flatten(), effects.flatten())
         return states, by_token.view_as(ids)
 
@@ -104,26 +116,30 @@ class FastGenerator(Generator):
         return logits
 
 
-def base_sessions(base: Path, tokens: Tokens) -> dict[str, Session]:
-    """What every structure shares. A build loads BART for itself, so that the float weights leave with it."""
-
-    def build() -> dict[str, bytes]:
-        from pipeline.generator.fast.graphs import base_graphs
-
-        return base_graphs(load_bart(base), tokens)
-
-    return cached("base", base, build)
-
-
-def structure_sessions(
-    base: Path, tokens: Tokens, structure: Structure, saved: Checkpoint
+def sessions_of(
+    saved: Checkpoint,
+    structure: Structure,
+    tokens: Tokens,
+    once: Callable[[str, Callable], dict[str, Session]],
 ) -> dict[str, Session]:
-    def build() -> dict[str, bytes]:
-        from pipeline.generator.fast.graphs import structure_graphs
+    """Structures with the same deltas of the encoder share its graph, which `once` keeps by name.
 
-        return structure_graphs(load_bart(base), structure, tokens)
+    A build loads the base for itself, so that the float weights leave with it.
+    """
+    from pipeline.generator.fast import graphs
 
-    return cached(f"structure-{saved.name}", base, build, saved.version())
+    family = saved.family
+    tuned = lru_cache(lambda: graphs.merged(family.base(), structure))
+
+    def opened(
+        name: str, build: Callable[[], dict[str, bytes]], version: object = None
+    ) -> dict[str, Session]:
+        return cached(name, family.model.folder(), build, version, _CODE)
+
+    shared = "encoder-" + digest(*(weight.numpy().tobytes() for weight in structure.encoder_weights()))
+    encoder = once(shared, lambda: opened(shared, lambda: graphs.encoder_graphs(tuned(), tokens)))
+    own = saved.graphs_name
+    return encoder | opened(own, lambda: graphs.decoder_graphs(tuned(), structure, tokens), saved.version())
 
 
 def _numbered(**lists: Sequence[Tensor]) -> dict[str, Tensor]:
@@ -131,8 +147,9 @@ def _numbered(**lists: Sequence[Tensor]) -> dict[str, Tensor]:
 
 
 @lru_cache(maxsize=6)
-def _adapters(shape: Shape, *styles: Style) -> dict[str, Tensor]:
+def _adapters(shape: Shape, size: int, *styles: Style) -> dict[str, Tensor]:
     """The adapters' weights, [styles, 1, inputs, outputs], and biases, [styles, 1, 1, outputs]."""
-    weights = [style.adapters.state_dict() for style in styles or [Style(shape)]]
+    sets = [style.adapters for style in styles] or [adapter_set(shape, size)]
+    weights = [adapters.state_dict() for adapters in sets]
     stacked = {name: torch.stack([torch.atleast_2d(own[name].t()) for own in weights]) for name in weights[0]}
     return {name: tensor[: len(styles), None] for name, tensor in stacked.items()}

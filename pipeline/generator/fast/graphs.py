@@ -1,33 +1,45 @@
-"""The graphs of BART's encoder, of a structure's decoder, and of what goes before and after that."""
+"""The graphs of a structure's encoder and decoder, and of what goes before and after the decoder."""
 
 import torch
 import torch.nn.functional as F
 from onnx import TensorProto
 from torch import Tensor, nn
 
-from pipeline.generator.bart import Bart, Cache, DecoderLayer, Memory
+from pipeline.generator import t5
+from pipeline.generator.base import Base, Cache, DecoderLayer, Memory
 from pipeline.generator.model import Generator, Structure
-from pipeline.generator.tokens import PREFIX, Tokens
+from pipeline.generator.tokens import Tokens
 from pipeline.pretrained import calibration
 from pipeline.pretrained.graphs import encoder_graph
 from pipeline.runtime.tracing import MICROSOFT, Trace
 
 
 @torch.no_grad()
-def base_graphs(bart: Bart, tokens: Tokens) -> dict[str, bytes]:
-    ids = torch.tensor([tokens.source(calibration.KNOWLEDGE, calibration.CONTEXT).ids])
-    return {"encoder": encoder_graph(bart.encoder, bart.encoder.place(bart.embedding(ids)))}
+def merged(base: Base, structure: Structure) -> Base:
+    """The structure's deltas go into `base` itself, before anything is rounded."""
+    for name, layer in base.named_modules():
+        if isinstance(layer, nn.Linear) and (delta := structure.delta(name)):
+            layer.weight.addmm_(delta.up, delta.down)
+    return base
 
 
 @torch.no_grad()
-def structure_graphs(bart: Bart, structure: Structure, tokens: Tokens) -> dict[str, bytes]:
-    """The structure's deltas are merged into `bart` itself, before anything is rounded."""
-    for name, layer in bart.decoder.named_modules():
-        if isinstance(layer, nn.Linear):
-            layer.weight.addmm_(structure.delta(name).up, structure.delta(name).down)
-    generator = Generator(bart, structure, {})
+def encoder_graphs(base: Base, tokens: Tokens) -> dict[str, bytes]:
+    embedded = base.embedding(torch.tensor([tokens.source(calibration.KNOWLEDGE, calibration.CONTEXT).ids]))
+    if not isinstance(base, t5.T5):
+        return {"encoder": encoder_graph(base.encoder, base.encoder.place(embedded))}
+    nearness = base.encoder.nearness(embedded.shape[1])
+    with Trace() as trace:
+        trace.standing_for(nearness, trace.input("nearness"))
+        states = base.encoder.through(trace.standing_for(embedded, trace.input("embedded")), nearness)
+    return {"encoder": trace.finish({"states": states})}
+
+
+@torch.no_grad()
+def decoder_graphs(base: Base, structure: Structure, tokens: Tokens) -> dict[str, bytes]:
+    generator = Generator(base, structure, {})
     encoded = generator.encode([tokens.source(calibration.KNOWLEDGE, calibration.CONTEXT)])
-    replies = [[*PREFIX, *tokens.ids(reply)] for reply in calibration.REPLIES]
+    replies = [[*base.prefix, *tokens.ids(reply)] for reply in calibration.REPLIES]
     ids = torch.tensor([reply[: min(map(len, replies))] for reply in replies])
     decoder = generator.decoder
 
@@ -42,34 +54,36 @@ def structure_graphs(bart: Bart, structure: Structure, tokens: Tokens) -> dict[s
     on_context = (torch.arange(len(ids)) % 2)[:, None].expand_as(ids).float()
     memory = generator.remember(encoded)
     embedded = decoder.place(generator.embedding(ids), positions)
+    earlier = decoder.earlier(positions)
     with Trace() as trace:
         trace.standing_for(embedded, trace.input("embedded"))
-        adapt = _Adapters(trace, decoder.shape.width)
+        adapt = _Adapters(trace, decoder.shape.width, base.relative_adapters)
+        nearness = trace.input("nearness") if earlier.is_floating_point() else ""
         for name, dtype in (
             ("last", TensorProto.INT32),
             ("seen", TensorProto.INT32),
             ("hidden", TensorProto.FLOAT),
         ):
             trace.input(name, dtype)
-        x = decoder.norm(embedded)
+        x = decoder.first(embedded)
         for layer in decoder.layers:
-            x = _Layer(layer, trace)(
-                x, positions, decoder.earlier(positions), memory, on_context, adapt, None
-            )
+            kernels = _Kernels(layer, trace, nearness)
+            x = type(layer).forward(kernels, x, positions, earlier, memory, on_context, adapt, None)
+        x = decoder.last(x)
     graphs["decoder"] = trace.finish({"states": x, "effects": trace.node("Mean", *adapt.effects)})
 
     with Trace() as trace:
         trace.standing_for(x, trace.input("states"))
-        logits = F.linear(x, generator.embedding.weight[generator.structure.words])
+        logits = F.linear(x, base.output.weight[generator.structure.words])
     return graphs | {"output": trace.finish({"logits": logits})}
 
 
-class _Layer(DecoderLayer):
+class _Kernels(DecoderLayer):
     """The same layer, with ONNX Runtime's kernels for its two attentions. Each works on one row at a time."""
 
-    def __init__(self, layer: nn.Module, trace: Trace) -> None:
+    def __init__(self, layer: nn.Module, trace: Trace, nearness: str) -> None:
         self.__dict__.update(layer.__dict__)
-        self.trace = trace
+        self.trace, self.after_lengths = trace, ["", "", "", nearness] if nearness else []
 
     def attend_to_reply(self, x: Tensor, positions: Tensor, earlier: Tensor, cache: Cache | None) -> Tensor:
         """The cache is written in place, when each `new_` output is bound to its input's memory."""
@@ -78,8 +92,8 @@ class _Layer(DecoderLayer):
             example = super().attend_to_reply(x, positions, earlier, cache)
         attended = trace.node(
             "GroupQueryAttention", self.qkv(x), "", "", *map(trace.input, names), "last", "seen",
-            also=[f"new_{name}" for name in names], num_heads=self.heads, kv_num_heads=self.heads,
-            domain=MICROSOFT,
+            *self.after_lengths, also=[f"new_{name}" for name in names], num_heads=self.heads,
+            kv_num_heads=self.heads, domain=MICROSOFT,
         )  # fmt: skip
         return trace.standing_for(example, attended)
 
@@ -101,8 +115,8 @@ class _Adapters:
     a list is padded. The adapters stay in float, and multiply one token at a time.
     """
 
-    def __init__(self, trace: Trace, width: int) -> None:
-        self.trace, self.width = trace, width
+    def __init__(self, trace: Trace, width: int, relative: bool) -> None:
+        self.trace, self.width, self.relative = trace, width, relative
         self.routes, self.strengths = trace.input("routes", TensorProto.INT64), trace.input("strengths")
         self.effects: list[str] = []
 
@@ -115,8 +129,11 @@ class _Adapters:
 
         tokens = node("Reshape", x, [-1, 1, self.width])
         routed = node("Gather", tokens, self.routes)  # [N, R, 1, D]
-        change = node("Mul", project(node("Gelu", project(routed, "down")), "up"), self.strengths)
-        self.effects.append(node("Div", node("ReduceL2", change, [-1]), node("ReduceL2", routed, [-1])))
+        norm = node("ReduceL2", routed, [-1])
+        size = node("Div", norm, torch.tensor(self.width**0.5)) if self.relative else torch.tensor(1.0)
+        hidden = node("Gelu", project(node("Div", routed, size), "down"))
+        change = node("Mul", project(hidden, "up"), node("Mul", self.strengths, size))
+        self.effects.append(node("Div", node("ReduceL2", change, [-1]), norm))
         changed = node("ScatterND", tokens, node("Unsqueeze", self.routes, [-1]), change, reduction="add")
         adapted = node("Reshape", changed, node("Shape", x))
         with trace.paused():

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from pipeline.generator import checkpoints
+from pipeline.generator.families import BART
 from pipeline.generator.model import Generator
 from pipeline.generator.models import Models
 from pipeline.generator.scoring import score
@@ -56,7 +57,7 @@ class Witnesses:
 
     @property
     def gap_encoder(self) -> GapEncoder:
-        return GapEncoder(self.models.bart.embedding, self.models.bart.encoder, self.models.tokens)
+        return GapEncoder(self.models.bart.embedding, self.models.bart.encoder, self.models.tokens_of(BART))
 
     def evidence(
         self, turns: Sequence[Turn], by_probe: Sequence[list[float]] | None = None

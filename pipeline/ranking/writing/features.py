@@ -1,130 +1,127 @@
-"""The features of a candidate reply that count only in writing.
-
-Each is kept apart for four kinds of request, which want different things of a reply: styled ones, and plain
-ones with a short fact, with a long one, or where most candidates are just chat.
-"""
+"""The features of a candidate reply that count only in writing. Their weights are all learned."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from pipeline.knowledge.findings import CHAT, NO, UNKNOWN, YES, Checked
+from pipeline.knowledge.weak_labels import EVALUATIVE
 from pipeline.ranking.shared import shared_features
 from pipeline.ranking.writing import faults, likely_words
-from pipeline.ranking.writing.likely_words import Prompt
-from pipeline.text.measures import copied, f1, facts_kept, keeps_a_fact, opening
+from pipeline.text.measures import copied, f1, facts_kept, keeps_a_fact
+from pipeline.text.questions import commitment
 from pipeline.text.words import numbers, similarity, unsupported, vocabulary, words
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 
-SHORT_FACT = 17  # words; rewording so short a sentence only risks making it false
+
+@dataclass(frozen=True)
+class Brief:
+    """What a reply has to answer."""
+
+    turn: Turn  # with the selected knowledge
+    answer: str | None  # the kind that is due, or None where the reader is unsure
 
 
 @dataclass(frozen=True)
 class Written:
-    """A candidate as it left the decoder."""
+    """A candidate, with what the models make of it."""
 
     text: str
     segments: tuple[Segment, ...]
-    log_probabilities: tuple[float, ...]  # of its tokens, but for those that open a segment
+    log_probabilities: tuple[float, ...]  # of its tokens, and of its end
+    checked: Checked
     style_confidence: float | None = None  # None where no style is asked for
 
     def pieces(self, *modules: str) -> list[str]:
         return [self.text[s.start : s.end] for s in self.segments if s.module in modules]
 
 
-def claims(written: Written, heard: frozenset[str]) -> int:
-    """Context segments that state something new about the world. Nothing backs those up."""
-    statements = [
-        piece
-        for piece in written.pieces(CONTEXT)
-        if "?" not in piece and not {"i", "my", "me"} & set(words(piece))
-    ]
-    return sum(len(piece.split()) > 3 and bool(vocabulary([piece]) - heard) for piece in statements)
-
-
-def states_its_number(text: str, turn: Turn) -> bool:
-    """Whether the reply gives a number from the best sentence that the conversation has not had."""
-    return bool(numbers(text) & (numbers(" ".join(turn.knowledge[:1])) - numbers(" ".join(turn.context))))
-
-
-def kind_of_request(candidates: Sequence[Written], turn: Turn) -> str:
-    if candidates[0].style_confidence is not None:
-        return "styled"
-    if 2 * sum(keeps_a_fact(own.text, turn) for own in candidates) < len(candidates):
-        return "chat"
-    return "short fact" if len(" ".join(turn.knowledge[:1]).split()) <= SHORT_FACT else "long fact"
-
-
-def expectations(candidates: Sequence[Written], turn: Turn) -> list[float]:
-    """The F1 that each candidate can expect against what a person would say."""
-    factual = kind_of_request(candidates, turn) != "chat"
-    texts = [candidate.text for candidate in candidates]
-    return likely_words.expected_f1(texts, Prompt(turn, factual), likely_words.shipped(factual))
-
-
-def candidate_features(candidates: Sequence[Written], turn: Turn) -> dict[int, dict[str, float]]:
-    """Shared and writing features by index, for the first candidate with each text.
-
-    `turn` holds the selected knowledge, best first.
-    """
-    texts = [candidate.text for candidate in candidates]
-    asked, expected = kind_of_request(candidates, turn), expectations(candidates, turn)
+def candidate_features(candidates: Sequence[Written], brief: Brief) -> dict[int, dict[str, float]]:
+    """Shared and writing features by index, for the first candidate with each text."""
+    texts, turn = [candidate.text for candidate in candidates], brief.turn
+    styled, grave = candidates[0].style_confidence is not None, faults.is_grave(turn)
+    small_talk = [0.0] * len(texts)
+    if brief.answer == CHAT and not styled:
+        factual = 2 * sum(keeps_a_fact(text, turn) for text in texts) >= len(texts)
+        prompt = likely_words.Prompt(turn, factual)
+        small_talk = likely_words.expected_f1(texts, prompt, likely_words.shipped(factual))
     features = {}
     for i, own in enumerate(candidates):
         if texts.index(own.text) == i:
-            writing = writing_features(own, candidates, turn) | {"likely words": 10 * expected[i]}
-            named = {f"{name} ({asked})": float(value) for name, value in writing.items() if value}
+            found = _truth(own, brief) | _point(own, texts[:i] + texts[i + 1 :], brief) | _wording(own, turn)
+            found |= {"likely words in small talk": 10 * small_talk[i]} | (
+                _style(own, turn, grave) if styled else {}
+            )
+            named = {name: float(value) for name, value in found.items() if value}
             features[i] = shared_features(own.text, own.segments, turn) | named
     return features
 
 
-def writing_features(written: Written, rivals: Sequence[Written], turn: Turn) -> dict[str, float]:
-    style_confidence = written.style_confidence
-    text, sources = written.text, (*turn.knowledge, *turn.context)
-    heard = vocabulary(sources)
-    facts = facts_kept(text, turn)
-    from_knowledge = copied(text, turn.knowledge)
-    features = {
-        "mean log-probability": fmean(written.log_probabilities or [0.0]),
-        "least likely token": min(written.log_probabilities, default=0.0) / 3,
-        "agreement with the other candidates": 5
-        * fmean([f1(text, r.text) for r in rivals if r is not written] or [0]),
-        "length": min(len(text.split()), 40) / 10,
-        "keeps a fact": float(facts >= 2),
-        "facts kept": math.log1p(facts),
-        "facts from the best sentence": math.log1p(facts_kept(text, Turn(turn.context, turn.knowledge[:1]))),
-        "states the fact's number": float(states_its_number(text, turn)),
-        "F1 with the best sentence": 3 * f1(text, " ".join(turn.knowledge[:1])),
-        "new words": min(len(vocabulary([text]) - heard), 10) / 3,
-        "opens like other candidates": float(
-            any(opening(r.text) == opening(text) for r in rivals if r is not written)
-        ),
-        "several segments": float(len(written.segments) > 1),
-        "misses the point": faults.misses_the_point(text, turn),
-        "share copied": from_knowledge,
-        "recites a long sentence": faults.recited(text, turn.knowledge),
-        "knowledge words joined anew": min(faults.splices(text, turn.knowledge), 4),
-        "new words in plain segments": min(len(vocabulary(written.pieces(PLAIN)) - heard), 6) / 2,
-        "new words in context segments": min(len(vocabulary(written.pieces(CONTEXT)) - heard), 6) / 2,
-        "unsupported numbers and names": min(len(unsupported(text, sources)), 3),
+def _truth(written: Written, brief: Brief) -> dict[str, float]:
+    text, turn, checked = written.text, brief.turn, written.checked
+    sources = (*turn.knowledge, *turn.context)
+    heard, negations = vocabulary(sources), _negations(" ".join(turn.knowledge))
+    stated = " ".join(text[s.start : s.end] for s in written.segments if s.module != CONTEXT)
+    return {
+        "chance of a contradiction": checked.contradiction,
+        "any doubt of a contradiction": sureness(1 - checked.contradiction) - 1,
+        "faithfulness": checked.faithfulness or 0,
+        "unsupported names": min(len(unsupported(text, sources)), 2),
         "altered amounts": min(faults.altered_amounts(text, sources), 2),
-        "claims in context segments": claims(written, heard),
-        "context segments": len(written.pieces(CONTEXT)),
-        "share of the best sentence kept": similarity(" ".join(turn.knowledge[:1]), vocabulary([text])),
-        "added negation": float(
-            negations(" ".join(written.pieces(PLAIN))) > negations(" ".join(turn.knowledge))
-        ),
-        "repeated words": min(faults.repeats(text, turn.knowledge), 4),
-        "echoes the conversation": copied(text, turn.context),
-        "unfinished sentence": float(faults.is_unfinished(text, turn.knowledge)),
-        "answer that does not fit": min(faults.misfits(text, turn), 2),
-        "added article": faults.added_articles(text, turn.knowledge),
-        "answers a question with a fact": float(facts >= 2 and faults.is_asked(turn)),
+        "knowledge words joined anew": min(faults.splices(text, turn.knowledge), 4) / 2,
+        "new words": min(len(vocabulary([text]) - heard), 10) / 3,
+        "new words in plain segments": min(len(vocabulary(written.pieces(PLAIN)) - heard), 6) / 2,
+        "added negation": _negations(stated) > negations,
+        "lost negation": bool(negations) and not _negations(text),
     }
-    if style_confidence is not None:
-        features["style confidence"] = style_confidence
-        features["style beyond doubt"] = sureness(style_confidence)
-    return features
+
+
+def _point(written: Written, rivals: Sequence[str], brief: Brief) -> dict[str, float]:
+    text, turn = written.text, brief.turn
+    known = vocabulary(turn.knowledge)
+    details = [vocabulary([own]) & known for own in (text, *rivals)]
+    return {
+        "does not open with the answer": brief.answer in (YES, NO, UNKNOWN) and not commitment(text),
+        "pleads ignorance": brief.answer != UNKNOWN and commitment(text) == UNKNOWN,
+        "keeps no fact": brief.answer != CHAT and not facts_kept(text, turn),
+        "facts kept": math.log1p(facts_kept(text, turn)),
+        "states a number": bool(numbers(text) & numbers(" ".join(turn.knowledge))),
+        "takes up the question": similarity(" ".join(turn.context[-1:]), vocabulary([text])),
+        "echoes the conversation": copied(text, turn.context),
+        "agreement with the other candidates": 3 * fmean([f1(text, rival) for rival in rivals] or [0]),
+        "the other candidates' details": 2
+        * fmean([len(details[0] & other) / (len(other) or 1) for other in details[1:]] or [0]),
+    }
+
+
+def _wording(written: Written, turn: Turn) -> dict[str, float]:
+    text = written.text
+    added = set(words(text)) - set(words(" ".join((*turn.knowledge, *turn.context))))
+    return {
+        "mean log-probability": fmean(written.log_probabilities),
+        "log-probability": sum(written.log_probabilities) / 10,
+        "least likely token": min(written.log_probabilities) / 3,
+        "length": min(len(text.split()), 40) / 10,
+        "share copied": copied(text, turn.knowledge),
+        "repeated words": min(faults.repeats(text), 3),
+        "unfinished sentence": faults.is_unfinished(text),
+    } | {f"adds '{word}'": 0.3 for word in added}
+
+
+def _style(written: Written, turn: Turn, grave: bool) -> dict[str, float]:
+    confidence, matter = written.style_confidence or 0, " on a grave matter" * grave
+    cheer = len(EVALUATIVE["positive"] & vocabulary([written.text]) - vocabulary(turn.knowledge))
+    return {
+        f"style confidence{matter}": confidence,
+        f"style beyond doubt{matter}": sureness(confidence),
+        f"cheerful words{matter}": min(cheer, 2),
+        f"exclamation{matter}": "!" in written.text,
+        "new words in a style": min(
+            len(vocabulary([written.text]) - vocabulary(turn.knowledge + turn.context)), 3
+        )
+        / 2,
+    }
 
 
 def sureness(confidence: float) -> float:
@@ -132,5 +129,5 @@ def sureness(confidence: float) -> float:
     return -math.log10(max(1 - confidence, 0.003)) / -math.log10(0.003)
 
 
-def negations(text: str) -> int:
-    return sum(word in ("not", "no", "never", "t", "cannot") for word in words(text))
+def _negations(text: str) -> int:
+    return sum(word in ("not", "no", "never", "t", "cannot", "without") for word in words(text))

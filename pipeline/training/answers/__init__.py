@@ -1,4 +1,4 @@
-"""The `answers` corpus: model-written questions and replies. GUIDE.md has the format, and what is a good reply."""
+"""The `answers` corpus: model-written questions and replies. GUIDE.md has the format and the aims."""
 
 import re
 from collections.abc import Iterator

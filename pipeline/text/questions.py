@@ -1,0 +1,59 @@
+"""Whether an utterance asks something, and what the opening of a reply commits to."""
+
+import re
+
+_VERB = "is|are|was|were|am|do|does|did|have|has|had|can|could|will|would|should|may|must"
+_WHO = "i|it|they|he|she|we|you|there|that|this"
+_END = r"\s*(?:[.,!;:?]|$)"
+_WH = "what|how|when|where|who|why|which|whose"
+_QUESTION = re.compile(rf"(?i)\?|^(?:{_WH}|{_VERB}|tell me)\b")
+_POLAR = re.compile(rf"(?i)(?:^|[.!,?] )(?:(?:and|so|but) )?(?:{_VERB})(?:n't)?\b[^.!]*$")
+_FILLER = re.compile(
+    r"^(?:(?:oh|ah|well|wow|actually|sadly|alas|unfortunately|regrettably|happily|luckily|thankfully|sorry|"
+    r"oddly|amazingly|surprisingly|astonishingly|incredibly|remarkably|strangely|apparently|honestly|in fact|"
+    r"good news|i'm (?:so )?sorry|i am sorry|i'm afraid|i am afraid|afraid|i regret|i fear)\b"
+    r"(?: enough| that| but)?[,!.:]?(?: but)? )+"
+)
+_NOT = r"(?:n't|not| not)"
+_UNKNOWN = re.compile(
+    rf"\b(?:i|we) (?:really |honestly |just )?(?:(?:do|ca|can|could|would){_NOT} "
+    r"(?:really |even |actually |quite )?(?:know|say|tell|confirm|see|find|give|name|quote)"
+    r"|haven't been (?:told|given))"
+    rf"|\bi(?: (?:do|have){_NOT}| have no| have nothing| hold no| lack| wasn't told"
+    r"| wish i (?:knew|could tell)|(?:'m| am) (?:not sure|unsure|unable|not able|not told)|'ve no"
+    r"| cannot (?:provide|state))"
+    rf"|\b(?:is|are|was|were){_NOT} (?:given|stated|listed|mentioned|specified|recorded|known|something i)"
+    rf"|\b(?:do|does){_NOT} (?:say|mention|state|specify)"
+    r"|(?<!had )\bno (?:idea|clue|information|word on|mention|details|record)"
+    r"|\bnothing (?:here|i have|says|to go on)|\bnot sure\b|\ba mystery\b|\bbeats me\b|\bunknown to me\b"
+)
+_NO = re.compile(
+    r"(?:no|nope|nah|never|not|not (?:at all|a chance|\w+)|(?:certainly|definitely) not"
+    r"|no (?:need|chance|way|such luck|luck)"
+    rf"|(?:{_WHO}) (?:{_VERB}|ca|wo){_NOT}(?: (?:so|be|the case|correct|right|possible))?"
+    rf"|(?:{_WHO})'(?:s|re) not(?: (?:so|right|quite right))?)(?:{_END}| but\b| actually)|no (?:{_WHO})\b"
+)
+_YES = re.compile(
+    r"(?:yes|yeah|yep|yup)\b|(?:indeed|absolutely|certainly|sure|of course|correct|right|exactly|definitely"
+    rf"|you bet|that(?:'s| is) (?:right|correct|so)|(?:{_WHO}) (?:(?:certainly|sure|really|surely) )?"
+    rf"(?:{_VERB})(?: (?:indeed|be))?){_END}"
+)
+
+
+def asks(utterance: str) -> bool:
+    return bool(_QUESTION.search(utterance))
+
+
+def asks_yes_or_no(utterance: str) -> bool:
+    return bool(_POLAR.search(utterance))
+
+
+def commitment(reply: str) -> str | None:
+    """Which of yes, no and unknown the reply opens with, if any."""
+    text = reply.lower().replace("’", "'").strip()
+    opening = _FILLER.sub("", text.removeprefix("oh no"))
+    if _YES.match(opening):
+        return "yes"
+    if not opening.startswith(("no, ", "no. ", "no! ")) and _UNKNOWN.search(" ".join(text.split()[:20])):
+        return "unknown"
+    return "no" if _NO.match(opening) else None

@@ -1,0 +1,30 @@
+import pytest
+
+from pipeline.text.questions import asks_yes_or_no, commitment
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ("Yes, it has two.", "yes"),
+        ("It does! Two of them.", "yes"),
+        ("Sadly, yes.", "yes"),
+        ("No. I don't know why.", "no"),
+        ("I'm afraid not.", "no"),
+        ("It won’t, but it boils fast.", "no"),
+        ("I don't have the price.", "unknown"),
+        ("No idea, but it holds 2 litres.", "unknown"),
+        ("The colour isn't given.", "unknown"),
+        ("No smoking is allowed.", None),
+        ("It is 400 years old.", None),
+        ("Oh no, that is alarming.", None),
+        ("Back in 1975! I had no idea.", None),
+    ],
+)
+def test_what_an_opening_commits_to(reply, said):
+    assert commitment(reply) == said
+
+
+def test_a_question_for_a_yes_or_no():
+    assert all(map(asks_yes_or_no, ["Is it heavy?", "I travel. does it fold", "And can I park?"]))
+    assert not any(map(asks_yes_or_no, ["How heavy is it?", "It is heavy.", "Thanks!"]))
