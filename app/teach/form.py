@@ -5,18 +5,17 @@ import streamlit as st
 
 from app import permissions
 from app.teach import runs
-from app.views import escape
+from app.views import columns, escape
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
 from pipeline.pretrained import hub
 from pipeline.teaching.assignments import EFFORTS, FEWEST, KINDS, Assignment, Kind, usable
 from pipeline.teaching.samples import SAMPLES, sample_turns
-from pipeline.turns import DEFAULT_STRUCTURE, Turn, read_table, turns_of
-from pipeline.turns.tables import MAX_BYTES
+from pipeline.turns import DEFAULT_STRUCTURE, Turn
 from pipeline.turns.writing import spreadsheet_csv
 
 SAMPLE, FILE, CLASSIFIER = "A sample", "My own examples", "A classifier and a corpus"
-_UPLOAD = "teach.upload"  # (name, turns or the reason why not); the widget forgets its file on another page
+_UPLOAD = "teach.upload"
 _SHOWN = 200
 
 
@@ -41,10 +40,10 @@ def show() -> None:
         if source == CLASSIFIER:
             classifier, label = _ask_for_classifier()
     with right:
-        turns = sample_turns(sample) if sample else _uploaded_turns()
+        turns = sample_turns(sample) if sample else columns.turns(_UPLOAD)
         _preview(kind, turns, sample, source == CLASSIFIER)
     with left:
-        name = st.text_input("Name", placeholder=sample or "such as formal", max_chars=32, **_kept("name"))
+        name = st.text_input("Name", placeholder=sample or "such as cheerful", max_chars=32, **_kept("name"))
         name = name.strip() or sample
         replace = name in checkpoints.taught(kind) and st.checkbox(
             escape.markdown(f"Replace the {kind} '{name}' that was taught before"),
@@ -67,20 +66,10 @@ def show() -> None:
 
 
 def _ask_for_file(kind: Kind, source: str) -> None:
-    def keep() -> None:
-        file = st.session_state["teach.file"]
-        try:
-            st.session_state[_UPLOAD] = file and (
-                file.name,
-                turns_of(read_table(file.getvalue(), file.name), need_response=True),
-            )
-        except SegueError as error:
-            st.session_state[_UPLOAD] = file.name, str(error)
-
     wanted = f"{FEWEST[kind]} or more rows with knowledge and response columns, and context if you have it"
     if source == CLASSIFIER:
         wanted = "Any conversational text: a response column, or a remark on each line"
-    st.file_uploader(wanted, key="teach.file", on_change=keep, max_upload_size=MAX_BYTES // 10**6)
+    columns.uploader(wanted, _UPLOAD)
 
 
 def _ask_for_classifier() -> tuple[str, str]:
@@ -105,22 +94,6 @@ def _ask_for_settings(kind: Kind) -> tuple[str, float, int]:
             "Effort", *EFFORTS, 1.0, 0.05, help="Multiplies the number of training steps", **_kept("effort")
         )
         return parent, effort, st.number_input("Seed", 0, 2**32 - 1, **_kept("seed"))
-
-
-def _uploaded_turns() -> tuple[Turn, ...]:
-    if not (upload := st.session_state.get(_UPLOAD)):
-        return ()
-    name, found = upload
-    if isinstance(found, str):
-        st.error(escape.markdown(found))
-        return ()
-    columns = ", ".join(f"{field} from '{column}'" for field, column in found.columns.items())
-    st.caption(escape.markdown(f"{name}: {columns}"))
-    if found.bad_rows:
-        st.warning(
-            escape.markdown(f"Rows left out: {len(found.bad_rows)}. The first is {found.bad_rows[0]}.")
-        )
-    return found.turns
 
 
 def _preview(kind: Kind, turns: tuple[Turn, ...], sample: str, corpus: bool) -> None:

@@ -6,14 +6,13 @@ from typing import Literal
 import streamlit as st
 
 from app import model, permissions
-from app.compare.inputs import INPUTS
 from app.views import escape
+from app.views.handover import try_in_compare
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
 from pipeline.generator.checkpoints import Checkpoint
 from pipeline.teaching import archives
 from pipeline.teaching.assignments import KINDS
-from pipeline.turns import PLAIN
 
 
 def show() -> None:
@@ -37,8 +36,7 @@ def compare_button(kind: str, name: str, look: Literal["primary", "secondary"] =
     """Compare keeps its fact and conversation."""
     key = f"teach.compare.{kind}.{name}.{look}"
     if st.button("Try it in Compare", key=key, type=look, icon=":material/view_week:"):
-        INPUTS.update(**({"styles": [PLAIN, name]} if kind == "style" else {"structure": name}))
-        st.switch_page("app/pages/compare.py")
+        try_in_compare(kind, name)
 
 
 def _entry(checkpoint: Checkpoint) -> None:
@@ -46,7 +44,7 @@ def _entry(checkpoint: Checkpoint) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"taught-{kind}-{name}"):
         st.markdown(f"**{escape.markdown(name)}** ({kind})", width="stretch")
         try:
-            checkpoint.card()
+            checkpoint.weights()
         except SegueError as error:
             st.caption(escape.sentence(error))
         else:

@@ -9,16 +9,19 @@ from app.teach import figures, library
 from app.views import escape
 from app.views.charts import draw
 from app.views.segments import segments_html
+from pipeline.generator import checkpoints
 from pipeline.teaching.reports import Report, Trial
 
 _SHOWN = 4
 
 
 def show(report: Report) -> None:
-    st.success(
-        escape.markdown(f"The {report.kind} '{report.name}' is ready, from {report.trained_on} examples.")
-    )
-    library.compare_button(report.kind, report.name, "primary")
+    named = f"The {report.kind} '{report.name}'"
+    if report.name in checkpoints.taught("style" if report.kind == "style" else "structure"):
+        st.success(escape.markdown(f"{named} is ready, from {report.trained_on} examples."))
+        library.compare_button(report.kind, report.name, "primary")
+    else:
+        st.info(escape.markdown(f"{named} has since been removed."))
     st.subheader(f"On {len(report.trials)} turns that were kept out of the training", anchor=False)
     left, right = st.columns(2, gap="large")
     with left:

@@ -151,9 +151,9 @@ def check_name(kind: Kind, name: str, replace: bool) -> None:
         raise SegueError("a name is up to 32 lower-case letters, digits, - and _, and starts with a letter")
     if name in (CONTEXT, PLAIN, AUTO) or _DEVICE_NAMES.fullmatch(name):
         raise SegueError(f"the name '{name}' is reserved: choose another")
-    if name not in taught(kind) and any((root / f"{kind}s" / name).exists() for root in _SHIPPED):
+    if (BART.shipped / f"{kind}s" / name).exists():  # later names stay free, as they were: a user's own wins
         raise SegueError(f"the {kind} '{name}' comes with Segue: choose another name")
-    if not replace and name in available(kind):
+    if not replace and name in taught(kind):
         raise SegueError(f"there is already a {kind} '{name}': choose another name, or ask to replace it")
 
 

@@ -16,7 +16,7 @@ from pipeline.pretrained import hub
 from pipeline.store.cards import CARD, WEIGHTS
 from pipeline.teaching.assignments import KINDS, Kind
 
-LARGEST = 30_000_000  # bytes, packed or not; a structure has 11 million
+LARGEST = 30_000_000  # bytes, packed or not; a structure has 13 million
 LARGEST_CARD = 100_000
 
 
@@ -35,7 +35,11 @@ class Archive:
 
 
 def pack(checkpoint: Checkpoint) -> bytes:
+    """A damaged one is refused. Of a classifier in a folder, the card keeps only the folder's own name."""
+    checkpoint.weights()
     card = checkpoint.card().fields() | {"name": checkpoint.name}
+    if card.get("classifier") and (folder := Path(card["classifier"]["model"])).is_absolute():
+        card["classifier"]["model"] = folder.name
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr(CARD, json.dumps(card, indent=2) + "\n")
         archive.writestr(WEIGHTS, (checkpoint.folder / WEIGHTS).read_bytes())
@@ -75,17 +79,17 @@ def load(archive: Archive, name: str, replace: bool, keep_classifier: bool) -> C
     if archive.foreign_classifier is not None and not keep_classifier:
         del card["classifier"]
     with tempfile.TemporaryDirectory(prefix="segue-loading-") as scratch:
-        staged = Checkpoint(archive.kind, name, Path(scratch))
+        staged = Checkpoint(archive.kind, name, Path(scratch) / name)
         try:
+            staged.folder.mkdir()
             (staged.folder / CARD).write_text(json.dumps(card))
             (staged.folder / WEIGHTS).write_bytes(archive.weights)
-            staged.load_into(
-                (Style if archive.kind == "style" else Structure)(staged.family.base(whole=False))
-            )
+            base = staged.family.base(whole=False)
+            staged.load_into(Style(base) if archive.kind == "style" else Structure(base))
         except OSError as error:
-            raise SegueError(f"could not write to {staged.folder.parent}: {error.strerror}") from error
+            raise SegueError(f"could not write to {Path(scratch).parent}: {error.strerror}") from error
         except SegueError as error:
-            raise SegueError(str(error).removesuffix(f": restore or remove {scratch}")) from error
+            raise SegueError(str(error).removesuffix(f": restore or remove {staged.folder}")) from error
         return checkpoints.install(staged, staged.card(), replace)
 
 

@@ -10,17 +10,14 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator import checkpoints
-from pipeline.generator.bart import load_bart
 from pipeline.generator.latents import openings
 from pipeline.generator.model import Generator, Structure, Style
-from pipeline.generator.tokens import PAD, Tokens
-from pipeline.pretrained.hub import BART
+from pipeline.generator.tokens import Tokens
 from pipeline.teaching.assignments import Assignment
-from pipeline.teaching.frames import Frame, practice_facts, reframed
-from pipeline.training import loop
-from pipeline.training.attitudes import with_attitude
+from pipeline.teaching.frames import Frame, reframed
+from pipeline.teaching.practice import practice
+from pipeline.training import answers, loop, questions
 from pipeline.training.examples import Example, Progress, spell
-from pipeline.training.sheets import plain_answer
 from pipeline.training.trainer import Settings, Trainer
 from pipeline.turns import CONTEXT, PLAIN
 
@@ -61,28 +58,27 @@ class Fitting:
         return generator.styles[0], settings
 
     def _generator(self, *style: str) -> Generator:
-        """On a BART of its own, since training changes the precision of the one that it is given."""
+        """On a base of its own, since training changes the precision of the one that it is given."""
         torch.manual_seed(self.assignment.seed)
-        bart = load_bart(BART.folder())
-        checkpoints.find("structure", self.assignment.parent).load_into(structure := Structure(bart.shape))
-        return Generator(structure.applied_to(bart), structure, {name: Style(bart.shape) for name in style})
+        parent = checkpoints.find("structure", self.assignment.parent)
+        base = parent.family.base()
+        parent.load_into(structure := Structure(base))
+        return Generator(structure.applied_to(base), structure, {name: Style(base) for name in style})
 
     def _fit(
         self, generator: Generator, part: Structure | Style, examples: Sequence[Example], epochs: float,
         rate: float,
     ) -> Settings:  # fmt: skip
         settings = Settings(epochs, rate, BATCH, warm_up=1.0, elbo_share=0.0, seed=self.assignment.seed)
-        Trainer(generator, part, self.tokens, None, self.progress, self.on_loss).fit(examples, settings)
+        Trainer(generator, [part], self.tokens, False, self.progress, self.on_loss).fit(examples, settings)
         return settings
 
     def _recognise(self, generator: Generator, styled: Sequence[Example], rng: random.Random) -> None:
         """Train the style's posterior to tell it from other replies, since it ranks the candidates.
 
-        This needs no pass through BART, so the other replies cost next to nothing.
+        This needs no pass through the base model, so the other replies cost next to nothing.
         """
-        facts = practice_facts(120, rng)
-        others = [plain_answer(fact, rng) for fact in facts[:60]]
-        others += [with_attitude(fact, rng.choice(["positive", "negative"]), rng) for fact in facts[60:]]
+        others = practice(60, rng) + rng.sample(questions.written(answers.turns("dev")), 60)
         for turn in dict.fromkeys(example.turn for example in styled[:120]):
             others += [Example.joined(turn, [(text, PLAIN)]) for text in turn.knowledge[:1]]
             others += [Example.joined(turn, [(text, CONTEXT)]) for text in turn.context[-1:]]
@@ -96,15 +92,15 @@ class Fitting:
                     loop.device()
                 )
 
-            reply, is_styled = padded("reply", PAD), padded("modules", 0) == 2
-            _, logits = generator.posterior(reply, (reply != PAD).sum(1))
+            reply, is_styled = padded("reply", self.tokens.pad), padded("modules", 0) == 2
+            _, logits = generator.posterior(reply, (reply != self.tokens.pad).sum(1))
             odds = logits[..., 2] - logits[..., :2].logsumexp(-1)
-            weights = (openings(padded("boundaries", 0)) + 0.1) * (reply != PAD)
+            weights = (openings(padded("boundaries", 0)) + 0.1) * (reply != self.tokens.pad)
             return F.binary_cross_entropy_with_logits(
                 odds, is_styled.float(), weights, reduction="sum"
             ) / len(rows)
 
-        posterior = generator.styles[0].posterior.train()
+        posterior = generator.styles[0].posterior.requires_grad_(True).train()
         loop.optimise(
             dict(posterior.named_parameters()), loss_at, RECOGNITION_STEPS, 5e-3, self.assignment.seed,
             lambda step, _: self.progress("Learning to recognise the style", step, RECOGNITION_STEPS),

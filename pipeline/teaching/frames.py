@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle
 
-from pipeline.teaching.labels import NEUTRAL, sentence_starts
-from pipeline.text.words import WORD, numbers, vocabulary
-from pipeline.training.examples import Example, capitalised
-from pipeline.training.sheets import Fact, sheet
+from pipeline.teaching.labels import NEUTRAL
+from pipeline.teaching.practice import practice
+from pipeline.text.questions import commitment
+from pipeline.text.sentences import sentence_spans
+from pipeline.text.words import FUNCTION_WORDS, WORD, numbers, vocabulary, words
+from pipeline.training.examples import Example
 from pipeline.turns import PLAIN, Turn
 
 _PAUSE = re.compile(r"[,;:.!?…]+[\"')]*(?:\s+|$)|\s[-–—]+\s")
@@ -30,15 +32,20 @@ class Frame:
     def text(self) -> str:
         return f"{self.before.rstrip()} {self.after.lstrip('.,;: ')}".strip()
 
-    def around(self, fact: Fact, style: str) -> Example:
-        """Each sentence is a segment: plain if it is the bare fact, and otherwise styled."""
-        *earlier, lead = _sentences(self.before + "@")
+    def around(self, plain: Example, style: str) -> Example:
+        """The plain reply keeps its answer, and its last sentence goes in the frame.
+
+        Each sentence of that is a segment: plain if it is the bare fact, and otherwise styled.
+        """
+        *answer, (fact, _) = plain.pieces
+        *earlier, lead = _sentences(self.before + "Fact")
         tail, *later = _sentences("fact" + self.after)
-        lead, tail = lead.removesuffix("@"), tail.removeprefix("fact")
-        statement = (lead + fact.clause if lead else capitalised(fact.clause)) + tail
-        module = style if lead or WORD.search(tail) else PLAIN
-        pieces = [*((text, style) for text in earlier), (statement, module), *((t, style) for t in later)]
-        return Example.joined(fact.turn, pieces)
+        lead, tail, fact = lead.removesuffix("Fact"), tail.removeprefix("fact"), fact.rstrip(".!")
+        if lead and words(fact)[0] in FUNCTION_WORDS - {"i"}:
+            fact = fact[0].lower() + fact[1:]
+        statement = lead + fact + tail, style if lead or WORD.search(tail) else PLAIN
+        pieces = [*answer, *((text, style) for text in earlier), statement, *((t, style) for t in later)]
+        return Example.joined(plain.turn, pieces, plain.answer)
 
 
 def frame_of(turn: Turn) -> Frame | None:
@@ -55,18 +62,15 @@ def frame_of(turn: Turn) -> Frame | None:
         return None
     pause = _PAUSE.search(text, last)
     frame = Frame(text[:start], text[pause.start() :] if pause else "")
+    if commitment(frame.text) or commitment(text) == "unknown":  # that belongs to its own question
+        return None
     return frame if WORD.search(frame.text) and not numbers(frame.text) else None
 
 
-def practice_facts(count: int, rng: random.Random) -> list[Fact]:
-    return [sheet(rng).fact for _ in range(count)]
-
-
 def reframed(frames: Sequence[Frame], style: str, count: int, rng: random.Random) -> list[Example]:
-    pairs = zip(cycle(rng.sample(frames, len(frames))), practice_facts(count, rng))
+    pairs = zip(cycle(rng.sample(frames, len(frames))), practice(count, rng))
     return [frame.around(fact, style) for frame, fact in pairs]
 
 
 def _sentences(text: str) -> list[str]:
-    starts = sentence_starts(text)
-    return [text[a:b].strip() for a, b in zip(starts, [*starts[1:], len(text)], strict=True)]
+    return [text[start:end].strip() for start, end in sentence_spans(text)]

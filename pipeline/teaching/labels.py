@@ -1,14 +1,18 @@
 """Weak labels for a user's turns, without a parser: boundaries come from the posterior and sentence ends."""
 
-import re
 from dataclasses import dataclass, replace
 
+from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.generator.scoring import score
-from pipeline.knowledge.weak_labels import label_modules
+from pipeline.generator.tokens import Tokens
+from pipeline.knowledge.answers import read
+from pipeline.knowledge.findings import CHAT, CORRECTION, DETAIL
 from pipeline.knowledge.selection import select
-from pipeline.text.sentences import sentences
-from pipeline.text.words import ends_sentence, vocabulary, words
+from pipeline.knowledge.weak_labels import label_modules
+from pipeline.text.questions import commitment
+from pipeline.text.sentences import sentence_starts, sentences
+from pipeline.text.words import vocabulary, words
 from pipeline.training.examples import LONGEST_RESPONSE, Example
 from pipeline.turns import PLAIN, Turn
 
@@ -24,10 +28,21 @@ class Labeller:
     models: Models
     structure: str
 
+    @property
+    def tokens(self) -> Tokens:
+        return self.models.tokens_of(checkpoints.family_of(self.structure))
+
+    def example(self, turn: Turn) -> Example:
+        """For training. Its kind of answer is the one that its response commits to, or else the reader's."""
+        turn = self.trainable(turn)
+        (found,) = read(self.models, [turn])
+        kind = commitment(turn.response) or (found.kind if found.kind in (DETAIL, CHAT, CORRECTION) else None)
+        return replace(self.read(turn), answer=kind)
+
     def read(self, turn: Turn) -> Example:
         """The response's segments, each context or plain by its similarity to the knowledge."""
         generator = self.models.generator(self.structure)
-        proposed = set(score(generator, self.models.tokens, turn.response).likely_starts())
+        proposed = set(score(generator, self.tokens, turn.response).likely_starts())
         sure = sentence_starts(turn.response)
         starts = [0]
         for start in sorted((proposed | set(sure)) - {0}):
@@ -49,18 +64,14 @@ class Labeller:
             unused -= candidates.pop(best)
             chosen.append(best)
         context = tuple(utterance[-2000:] for utterance in turn.context)
-        return Turn(context, tuple(chosen) or select(self.models, turn).selected, response)
+        return Turn(context, tuple(chosen) or select(self.models, turn).read, response)
 
     def _shortened(self, response: str) -> str:
-        starts = self.models.tokens.spell(response).starts
+        starts = self.tokens.spell(response).starts
         if len(starts) < LONGEST_RESPONSE:
             return response
         room = starts[LONGEST_RESPONSE - 1]
         return response[: max(s for s in sentence_starts(response) if s <= room) or room].strip()
-
-
-def sentence_starts(text: str) -> list[int]:
-    return [0, *(word.end() for word in re.finditer(r"(\S+)\s+(?=\S)", text) if ends_sentence(word[1]))]
 
 
 def is_bare(text: str, turn: Turn) -> bool:
@@ -69,14 +80,16 @@ def is_bare(text: str, turn: Turn) -> bool:
 
 
 def styled(example: Example, style: str) -> Example:
-    """A bare fact is plain, and any other segment has the style.
+    """A bare fact is plain, an opening yes, no or "I don't know" stays context, and the rest has the style.
 
     A reply that is all bare fact must have its style elsewhere, as in capitals or punctuation.
     """
     turn = example.turn
     bare = [s.module == PLAIN and is_bare(turn.response[s.start : s.end], turn) for s in example.segments]
     chosen = [all(bare) or not is_fact for is_fact in bare]
+    if chosen[1:] and commitment(example.pieces[0][0]):
+        chosen = [False, *(chosen[1:] if any(chosen[1:]) else [True] * len(chosen[1:]))]
     segments = (
         replace(s, module=style) if own else s for s, own in zip(example.segments, chosen, strict=True)
     )
-    return Example(turn, tuple(segments))
+    return replace(example, segments=tuple(segments))

@@ -19,6 +19,7 @@ from typing import Any
 
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
+from pipeline.store.cards import Card
 from pipeline.store.paths import ROOT
 from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.reports import Report
@@ -35,6 +36,11 @@ def teach(
 ) -> Report:
     """Train, measure and install. `progress` is called twice a second; if it raises, nothing is kept."""
     assignment = assignment.checked()
+    try:  # before the work, and not after it
+        checkpoints.user_root().mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=checkpoints.user_root()).close()
+    except OSError as error:
+        raise SegueError(f"could not write to {checkpoints.user_root()}: {error.strerror}") from error
     with tempfile.TemporaryDirectory(prefix="segue-teaching-") as scratch:
         staging = Path(scratch)
         try:
@@ -61,7 +67,7 @@ def _install(assignment: Assignment, staging: Path, report: Report) -> Report:
     kind, name = assignment.kind, assignment.name
     staged = checkpoints.Checkpoint(kind, name, staging / f"{kind}s" / name)
     scores = {who: asdict(figures) for who, figures in report.figures.items()}
-    checkpoints.install(staged, staged.card() | {"dev_scores": scores}, assignment.replace)
+    checkpoints.install(staged, Card(**staged.card().fields() | {"dev_scores": scores}), assignment.replace)
     return report
 
 

@@ -25,8 +25,9 @@ from pipeline.replying import shipped_ranker, write
 from pipeline.teaching.assignments import HELD_OUT, Assignment
 from pipeline.teaching.corpus import found_frames
 from pipeline.teaching.fitting import Fitting
-from pipeline.teaching.frames import frame_of, practice_facts
+from pipeline.teaching.frames import frame_of
 from pipeline.teaching.labels import Labeller, styled
+from pipeline.teaching.practice import practice
 from pipeline.teaching.reports import Figures, Report, Response, Trial
 from pipeline.teaching.teacher import ASSIGNMENT
 from pipeline.training.examples import Example, Progress
@@ -45,13 +46,13 @@ class Worker:
         task = self.assignment
         rng = random.Random(f"held out {task.seed}")  # not the training's stream, or its facts would recur
         training, held_out = task.split()
-        fitting = Fitting(task, self.models.tokens, self.progress, self._note_loss)
+        fitting = Fitting(task, self.labeller.tokens, self.progress, self._note_loss)
         card: dict[str, object] = {"description": f"A taught {task.kind}", "parent": task.parent}
         part: Structure | Style
         if task.classifier:
             classifier = self.models.classifier(task.classifier)
             frames = found_frames(training, classifier, task.label, rng, self.progress)
-            held_out += [fact.turn for fact in practice_facts(HELD_OUT["style"][1] - len(held_out), rng)]
+            held_out += [own.turn for own in practice(HELD_OUT["style"][1] - len(held_out), rng)]
             card["classifier"] = {"model": task.classifier, "label": task.label}
             trained_on, (part, settings) = len(frames), fitting.style([], frames)
         elif task.kind == "style":
@@ -65,7 +66,8 @@ class Worker:
         card["command"] = (
             f"segue teach {task.kind} {task.name} FILE --effort {task.effort:g} --seed {task.seed}"
         )
-        staged = checkpoints.write(staging, task.kind, task.name, part.state_dict(), card)
+        base = checkpoints.family_of(task.parent).model
+        staged = checkpoints.write(staging, task.kind, task.name, part.state_dict(), card, base)
         trials = self._trials(held_out, staged)
         columns = {"before": [t.before for t in trials], "after": [t.after for t in trials]}
         if not task.classifier:
@@ -83,7 +85,7 @@ class Worker:
     def _labelled(self, turns: Sequence[Turn]) -> list[Example]:
         examples = []
         for turn in turns:
-            examples.append(self.labeller.read(self.labeller.trainable(turn)))
+            examples.append(self.labeller.example(turn))
             self.progress("Labelling", len(examples), len(turns))
         return examples
 

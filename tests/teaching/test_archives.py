@@ -8,25 +8,29 @@ from hypothesis import strategies as st
 
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
-from pipeline.generator.checkpoints import CARD, WEIGHTS
+from pipeline.generator.families import Family
 from pipeline.generator.model import Style
 from pipeline.pretrained import hub
-from pipeline.pretrained.encoder import Shape
+from pipeline.store.cards import CARD, WEIGHTS
 from pipeline.teaching import archives
-
-TINY = Shape(vocabulary=20, width=8, heads=2, layers=1, feed_forward=8, positions=8)
+from tests import tiny
 
 
 @pytest.fixture
-def exported(tmp_path):
+def exported(tmp_path, monkeypatch):
+    base = tiny.base()
+    monkeypatch.setattr(Family, "base", lambda self, whole: base)
+
     def export(**card):
-        return archives.pack(checkpoints.write(tmp_path, "style", "mine", Style(TINY).state_dict(), card))
+        return archives.pack(
+            checkpoints.write(tmp_path, "style", "mine", Style(base).state_dict(), card, hub.FLAN)
+        )
 
     return export
 
 
-def load(data, name="mine", replace=False, keep=False, shape=TINY):
-    return archives.load(archives.unpack(data), shape, name, replace, keep)
+def load(data, name="mine", replace=False, keep=False):
+    return archives.load(archives.unpack(data), name, replace, keep)
 
 
 def zipped(members, compression=zipfile.ZIP_DEFLATED):
@@ -49,10 +53,19 @@ def test_a_zip_loads_as_it_was_saved_and_overwrites_only_when_asked(exported):
 
 def test_a_classifier_is_struck_out_unless_it_is_asked_for_or_here_already(exported):
     foreign = exported(classifier={"model": "someone/model", "label": "joy"})
-    assert "classifier" not in load(foreign, "a").card()
-    assert load(foreign, "b", keep=True).card()["classifier"]["model"] == "someone/model"
+    assert load(foreign, "a").card().classifier is None
+    assert load(foreign, "b", keep=True).card().classifier.model == "someone/model"
     shipped = exported(classifier={"model": hub.SENTIMENT.name, "label": "negative"})
-    assert "classifier" in load(shipped, "c").card()
+    assert load(shipped, "c").card().classifier
+
+
+def test_an_export_has_no_local_path_and_a_damaged_checkpoint_has_no_export(exported, tmp_path):
+    data = exported(classifier={"model": str(tmp_path / "moods"), "label": "joy"})
+    assert archives.unpack(data).card["classifier"]["model"] == "moods"
+    installed = load(data)
+    (installed.folder / WEIGHTS).write_bytes(b"x")
+    with pytest.raises(SegueError, match="damaged"):
+        archives.pack(installed)
 
 
 def test_paths_in_a_zip_are_never_followed(exported, home):
@@ -69,6 +82,7 @@ def test_paths_in_a_zip_are_never_followed(exported, home):
         ({"kind": "structure"}, r"do not fit the model\)$"),
         ({"classifier": "x"}, "classifier"),
         ({"base_model": "other"}, "trained on other"),
+        ({"revision": "0" * 40}, "trained on revision 000"),
     ],
 )
 def test_a_wrong_card_installs_nothing(exported, home, card, reason):

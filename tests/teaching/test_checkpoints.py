@@ -10,19 +10,21 @@ import torch
 
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
-from pipeline.generator.checkpoints import CARD, WEIGHTS, Checkpoint
+from pipeline.generator.checkpoints import Checkpoint
+from pipeline.pretrained.hub import FLAN
+from pipeline.store.cards import CARD, WEIGHTS
 from pipeline.store.paths import ROOT
 
 
 def write(value=1.0, name="mine", root=None):
     weights = {"weight": torch.full((2, 2), value)}
-    return checkpoints.write(root or checkpoints.user_root(), "style", name, weights, {"value": value})
+    return checkpoints.write(root or checkpoints.user_root(), "style", name, weights, {"value": value}, FLAN)
 
 
 def stored(name="mine"):
     """What the weights say, and what the card says."""
     checkpoint = checkpoints.find("style", name)
-    return checkpoint.weights()["weight"][0, 0].item(), checkpoint.card()["value"]
+    return checkpoint.weights()["weight"][0, 0].item(), checkpoint.card().fields()["value"]
 
 
 def files(home):
@@ -32,7 +34,7 @@ def files(home):
 def test_a_checkpoint_is_half_precision_with_a_versioned_card():
     checkpoint = write()
     assert checkpoint.weights()["weight"].dtype == torch.float16
-    assert checkpoint.card()["format_version"] == 1
+    assert checkpoint.card().fields()["format_version"] == 1
     assert list(checkpoints.taught("style")) == ["mine"]
 
 
@@ -45,7 +47,8 @@ def test_replacing_changes_the_version_and_leaves_nothing_behind(home):
 def test_installing_keeps_the_version(tmp_path):
     staged = write(root=tmp_path)
     assert (
-        checkpoints.install(staged, staged.card() | {"dev_scores": {}}, False).version() == staged.version()
+        checkpoints.install(staged, staged.card().model_copy(update={"dev_scores": {}}), False).version()
+        == staged.version()
     )
 
 
@@ -69,7 +72,7 @@ def test_a_damaged_file_is_named(file, content):
 )
 def test_a_card_that_does_not_suit_is_refused(change, reason):
     checkpoint = write()
-    (checkpoint.folder / CARD).write_text(json.dumps(checkpoint.card() | change))
+    (checkpoint.folder / CARD).write_text(json.dumps(checkpoint.card().fields() | change))
     with pytest.raises(SegueError, match=reason):
         checkpoint.weights()
 
@@ -158,7 +161,7 @@ def test_only_taught_ones_can_be_removed(home):
 
 def test_a_removed_structure_takes_its_graphs_with_it(tmp_path, monkeypatch):
     monkeypatch.setenv("SEGUE_CACHE", str(tmp_path / "cache"))
-    checkpoints.write(checkpoints.user_root(), "structure", "mine", {"weight": torch.ones(1)}, {})
+    checkpoints.write(checkpoints.user_root(), "structure", "mine", {"weight": torch.ones(1)}, {}, FLAN)
     for name in ("structure-mine", "structure-general"):
         (tmp_path / "cache/fast" / name).mkdir(parents=True)
     checkpoints.remove("structure", "mine")

@@ -11,13 +11,13 @@ from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.corpus import found_frames
 from pipeline.teaching.frames import Frame, frame_of
 from pipeline.teaching.labels import styled
+from pipeline.teaching.practice import practice
 from pipeline.teaching.samples import SAMPLES, sample_turns
 from pipeline.training.examples import Example, silent
-from pipeline.training.sheets import Fact
 from pipeline.turns import Turn
 
 TOWER = Turn(("How tall is it?",), ("The tower is 330 metres tall.",))
-KETTLE = Fact(Turn((), ("Price: $5",)), "the kettle costs $5", None)
+KETTLE = Example.joined(Turn((), ("Price: $5",)), [("The kettle costs $5.", "plain")])
 TERSE = sample_turns("terse")
 
 
@@ -69,6 +69,7 @@ def test_a_bare_fact_stays_plain_unless_the_reply_has_nothing_else():
         return [segment.module for segment in styled(Example.joined(TOWER, pieces), "s").segments]
 
     assert modules(("Arr!", "context"), ("It is 330 metres tall.", "plain")) == ["s", "plain"]
+    assert modules(("No.", "context"), ("It be 330 metres tall.", "plain")) == ["context", "s"]
     assert modules(("It be 330 metres tall.", "plain")) == ["s"]
     assert modules(("IT IS 330 METRES TALL!", "plain")) == ["s"]
 
@@ -80,6 +81,7 @@ def test_a_bare_fact_stays_plain_unless_the_reply_has_nothing_else():
         ("I'm afraid that it is 330 metres. Sorry.", "I'm afraid that the kettle costs $5. Sorry."),
         ("Ahoy! It is 330 metres tall.", "Ahoy! The kettle costs $5."),
         ("I love the tower.", None),
+        ("No, matey! It is 330 metres tall.", None),
         ("It is 330 metres tall.", None),
         ("It is 330 metres tall. I went in 1999.", None),
     ],
@@ -87,6 +89,13 @@ def test_a_bare_fact_stays_plain_unless_the_reply_has_nothing_else():
 def test_a_frame_goes_around_another_fact(response, reframed):
     frame = frame_of(replace(TOWER, response=response))
     assert (frame and frame.around(KETTLE, "s").turn.response) == reframed
+
+
+def test_a_frame_leaves_the_answer_as_it_is():
+    for plain in practice(12, random.Random(0)):
+        framed = Frame("Arr, ", ", matey!").around(plain, "s")
+        assert framed.pieces[:-1] == plain.pieces[:-1] and framed.answer == plain.answer
+        assert framed.pieces[-1][0].endswith("matey!")
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

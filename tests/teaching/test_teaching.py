@@ -17,6 +17,8 @@ from pipeline.teaching.samples import sample_turns
 from pipeline.teaching.teacher import teach
 from pipeline.text.words import vocabulary
 
+pytestmark = pytest.mark.slow
+
 FACT, QUESTION = "The Orla lamp costs $32 and uses 6 watts.", "How much is the lamp?"
 
 
@@ -58,7 +60,7 @@ def test_a_structure_moves_towards_its_examples(capsys):
     figures = json.loads(capsys.readouterr().out)["figures"]
     examples, before, after = (figures[who]["words"] for who in ("examples", "before", "after"))
     assert abs(after - examples) < abs(before - examples) * 2 / 3  # the ranker still favours whole facts
-    assert checkpoints.find("structure", "terse").card()["dev_scores"] == figures
+    assert checkpoints.find("structure", "terse").card().fields()["dev_scores"] == figures
 
 
 def test_a_classifier_finds_a_style_in_a_corpus_without_knowledge(segue):
@@ -68,7 +70,7 @@ def test_a_classifier_finds_a_style_in_a_corpus_without_knowledge(segue):
         "style", "glum", corpus, classifier=hub.SENTIMENT.name, label="negative", effort=0.05
     )
     assert 10 <= report.trained_on <= 16 and list(report.figures) == ["before", "after"]
-    assert checkpoints.find("style", "glum").card()["classifier"]["label"] == "negative"
+    assert checkpoints.find("style", "glum").card().classifier.label == "negative"
 
 
 WORDS = "awful dull terrible boring dreadful annoying bad horrible great lovely wonderful delightful"
