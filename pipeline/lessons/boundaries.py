@@ -15,7 +15,8 @@ from pipeline.generator.latents import carry
 from pipeline.generator.model import NEVER, Generator
 from pipeline.generator.models import Models
 from pipeline.generator.objective import terms
-from pipeline.generator.tokens import EOS, Tokens
+from pipeline.generator.tokens import Tokens
+from pipeline.knowledge.findings import CHAT
 from pipeline.text.language import require_english
 from pipeline.training.examples import LONGEST_RESPONSE, Spelt, collate
 from pipeline.turns import Segment, Turn
@@ -89,7 +90,7 @@ def latents_of(models: Models, turn: Turn) -> Latents:
 def sample_latents(generator: Generator, tokens: Tokens, turn: Turn) -> Latents:
     """Draw and score as training does, but with noise that belongs to this call."""
     text, spelling = turn.response, tokens.spell(turn.response)
-    reply = (*spelling.ids, EOS)
+    reply = (*spelling.ids, tokens.eos)
     if len(reply) > LONGEST_RESPONSE:
         raise SegueError(f"the response has {len(reply)} tokens, and this lesson takes {LONGEST_RESPONSE}")
     ends = [t for t, following in enumerate(reply[1:]) if tokens.opens_word[following]]
@@ -107,14 +108,13 @@ def sample_latents(generator: Generator, tokens: Tokens, turn: Turn) -> Latents:
     )
     modules = carry(boundaries, F.one_hot(choices, module_logits.shape[-1]).float()).argmax(-1)
 
-    source = tokens.source(turn.knowledge, turn.context)
+    source = tokens.source(turn.knowledge, turn.context, CHAT)
     drawn = [
         Spelt(source, reply, tuple(m), tuple(z))
         for m, z in zip(boundaries.tolist(), modules.tolist(), strict=True)
     ]
     distinct = list(dict.fromkeys(drawn))
-    states = generator.encode([source]).states[0]
-    batch = collate(distinct, [states] * len(distinct), tokens.opens_word, states.device)
+    batch = collate(distinct, generator.encode([source]).rows([0] * len(distinct)), tokens)
     as_given = torch.zeros(len(distinct), dtype=torch.bool)
     parts = terms(generator, batch, as_given, temperature=1.0)
     one_hot = F.one_hot(batch.modules, len(generator.module_names)).float()

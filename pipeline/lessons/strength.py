@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import torch
 from torch import nn
 
-from pipeline.decoding.batch import decode, shortlist
+from pipeline.decoding.batch import decode
+from pipeline.decoding.constraints import shortlist
 from pipeline.decoding.replies import Controls, Reply, Request
 from pipeline.decoding.writer import Writer
 from pipeline.generator.model import Generator
 from pipeline.generator.models import Models
-from pipeline.generator.tokens import PREFIX
 from pipeline.lessons.examples import STRENGTHS
 from pipeline.maxent import Ranker
 from pipeline.replying import Attempt
@@ -38,27 +38,27 @@ def sweep(models: Models, turn: Turn) -> Sweep:
         Attempt.at(models, Request(turn, SENTIMENTS, Controls(decoding="greedy", strength=strength)))
         for strength in STRENGTHS
     ]
-    generator = attempts[0].generator
-    for _ in decode(generator, [writer for attempt in attempts for writer in attempt.all_writers]):
+    generator = models.generator(styles=SENTIMENTS)
+    for _ in decode(generator, [line.writers[0] for attempt in attempts for line in attempt.lines]):
         pass
     by_strength = [attempt.replies(Ranker({})) for attempt in attempts]
     return Sweep(
         dict(zip(SENTIMENTS, zip(*by_strength, strict=True), strict=True)),
-        {writer.steering.style: next_words(generator, writer) for writer in attempts[0].all_writers},
+        {line.styles[0]: next_words(generator, line.writers[0]) for line in attempts[0].lines},
         _size(generator.styles[0].adapters),
-        _size(models.bart),
+        _size(generator.base),
     )
 
 
 @torch.inference_mode()
 def next_words(generator: Generator, writer: Writer) -> Curves:
     """What the writer's style would put after STEM: the words that are likeliest at some strength."""
-    ids = torch.tensor([[*PREFIX, *writer.tokens.ids(STEM)]] * len(STRENGTHS))
+    ids = torch.tensor([[*generator.prefix, *writer.tokens.ids(STEM)]] * len(STRENGTHS))
     positions = torch.arange(ids.shape[1]).expand_as(ids)
     gates = torch.zeros(*ids.shape, len(generator.module_names))
     gates[..., generator.module_names.index(writer.steering.style)] = torch.tensor(STRENGTHS)[:, None]
     states, _ = generator.read(ids, positions, generator.remember(generator.encode([writer.source])), gates)
-    listed = shortlist(generator, writer).nonzero().squeeze(1)
+    listed = shortlist(generator, writer.tokens, writer.source, writer.steering).nonzero().squeeze(1)
     probabilities = generator.output_layer(listed)(states[:, -1].contiguous()).softmax(-1)
     best = probabilities.amax(0).topk(SHOWN).indices
     return {writer.tokens.text([int(listed[i])]): tuple(probabilities[:, i].tolist()) for i in best}

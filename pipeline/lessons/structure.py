@@ -34,10 +34,10 @@ def samples(models: Models, turn: Turn) -> dict[str, tuple[Sample, ...]]:
 
 def _samples(models: Models, turn: Turn, structure: str) -> tuple[Sample, ...]:
     """All the candidates for one reply, unranked, so that they show the structure and not the ranker."""
-    attempt = Attempt.at(models, Request(turn, (PLAIN,), Controls(structure=structure)))
-    for _ in decode(attempt.generator, attempt.all_writers):
+    (line,) = Attempt.at(models, Request(turn, (PLAIN,), Controls(structure=structure))).lines
+    for _ in decode(line.generator(models), line.writers):
         pass
-    written = [(writer.text(), writer.segments()) for writer in attempt.all_writers]
+    written = [(writer.text(), writer.segments()) for writer in line.writers]
     return tuple(Sample(text, segments, shares(text, segments, turn.knowledge)) for text, segments in written)
 
 

@@ -9,13 +9,14 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from pipeline.decoding.batch import decode, shortlist
+from pipeline.decoding.batch import decode
+from pipeline.decoding.constraints import shortlist
 from pipeline.decoding.replies import Controls, Request
 from pipeline.decoding.writer import Writer
-from pipeline.generator.bart import Cache
+from pipeline.generator.base import Cache
 from pipeline.generator.model import Generator
 from pipeline.generator.models import Models
-from pipeline.generator.tokens import BOS, EOS, PREFIX, Tokens
+from pipeline.generator.tokens import Tokens
 from pipeline.lessons.examples import PLAN
 from pipeline.replying import Attempt
 from pipeline.turns import PLAIN, Turn
@@ -52,25 +53,26 @@ class Trace:
 
 
 class _Attention(TorchFunctionMode):
-    """Records each attention's mask and weights. Unlike a hook on the model, it sees one thread only."""
+    """Records each attention's arguments. Unlike a hook on the model, it sees one thread only."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.calls: list[tuple[Tensor, Tensor]] = []
+        self.calls: list[Sequence[Tensor]] = []
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: Any = None
     ) -> Any:
         if func is F.scaled_dot_product_attention:
-            query, keys, _, visible = args
-            scores = query @ keys.mT / query.shape[-1] ** 0.5
-            self.calls.append((visible, scores.masked_fill(~visible, -torch.inf).softmax(-1)))
+            self.calls.append(args)
         return func(*args, **(kwargs or {}))
 
     def over_source(self) -> tuple[Tensor, Tensor]:
         """The mask and the mean weights, each [rows, S]. A layer attends to the reply, then to the source."""
-        masks, weights = zip(*self.calls[1::2], strict=True)
-        return masks[0][0, 0], torch.stack(weights).mean((0, 1, 2))
+        weights = [
+            (query @ keys.mT / query.shape[-1] ** 0.5).masked_fill(~visible, -torch.inf).softmax(-1)
+            for query, keys, _, visible in self.calls[1::2]
+        ]
+        return self.calls[1][3][0, 0], torch.stack(weights).mean((0, 1, 2))
 
 
 def token_texts(tokens: Tokens, ids: Sequence[int]) -> tuple[str, ...]:
@@ -78,7 +80,7 @@ def token_texts(tokens: Tokens, ids: Sequence[int]) -> tuple[str, ...]:
     texts, pending = [], []
     for token in ids:
         pending.append(token)
-        text = {BOS: "[BOS]", EOS: "[EOS]"}.get(token) or tokens.text(pending)
+        text = "[EOS]" if token == tokens.eos else tokens.text(pending)
         whole = not text.endswith("\ufffd")
         texts.append(text if whole else "")
         if whole:
@@ -88,9 +90,8 @@ def token_texts(tokens: Tokens, ids: Sequence[int]) -> tuple[str, ...]:
 
 def trace_turn(models: Models, turn: Turn) -> Trace:
     """Greedy, with a plan that lets each kind of module speak. In float, since attention is read off it."""
-    attempt = Attempt.at(models, Request(turn, (PLAIN,), Controls(decoding="greedy", plan=PLAN)))
-    structure, styles = attempt.generator.structure, {name: models.style(name) for name in PLAN[2:]}
-    return trace(Generator(structure.applied_to(models.bart), structure, styles), attempt.all_writers[0])
+    (line,) = Attempt.at(models, Request(turn, (PLAIN,), Controls(decoding="greedy", plan=PLAN))).lines
+    return trace(line.generator(models.in_float), line.writers[0])
 
 
 def trace(generator: Generator, writer: Writer) -> Trace:
@@ -113,32 +114,32 @@ def trace(generator: Generator, writer: Writer) -> Trace:
 def _views(generator: Generator, writer: Writer) -> dict[str, list[View]]:
     """One pass fills the cache with the real reply. Then, for each module, row t takes step t again."""
     names, decoder, steps = generator.module_names, generator.decoder, writer.steps
-    lead = len(PREFIX) - 1
+    lead = len(generator.prefix) - 1
     encoded = generator.encode([writer.source])
     memory = decoder.remember(encoded.states, encoded.knowledge, encoded.context)
-    embedded = generator.embedding(torch.tensor([*PREFIX, *(step.token for step in steps[:-1])]))
-    positions = torch.arange(len(embedded))
+    ids = torch.tensor([*generator.prefix, *(step.token for step in steps[:-1])])
+    positions = torch.arange(len(ids))
+    voice = generator.asked(names.index(writer.agenda.requested(0)), 1)
 
     def run(x: Tensor, at: Tensor, modules: Tensor, cache: Cache) -> Tensor:
-        gates = F.one_hot(modules, len(names)).float()
-        return decoder(x, at, memory, gates[..., 0], generator.adaptation(gates), cache)
+        return generator.read(x, at, memory, F.one_hot(modules, len(names)).float(), cache, voice)[0]
 
     real = torch.tensor([names.index(step.module) for step in (*steps[:1] * lead, *steps)])
     written = decoder.new_cache(1, len(positions), memory.keys[0])
-    run(embedded[None], positions[None], real[None], written)
+    run(ids[None], positions[None], real[None], written)
     # A row overwrites only its own position, so the modules can take turns in one copy.
     rows = Cache(*([t.repeat(len(steps), 1, 1, 1) for t in part] for part in (written.keys, written.values)))
 
-    listed = shortlist(generator, writer).nonzero().squeeze(1)
+    listed = shortlist(generator, writer.tokens, writer.source, writer.steering).nonzero().squeeze(1)
     opens = torch.tensor([step.module_probabilities is not None for step in steps])
     banned = opens[:, None] & ~writer.tokens.opens_word[listed]
     output = generator.output_layer(listed)
     views = {}
     for index, name in enumerate(names):
-        # The prefix goes with a reply's first module, so row 0 reads it again.
-        run(embedded[None, :lead], positions[None, :lead], torch.full((1, lead), index), rows)
+        if lead:  # the prefix goes with a reply's first module, so row 0 reads it again
+            run(ids[None, :lead], positions[None, :lead], torch.full((1, lead), index), rows)
         with _Attention() as attention:
-            h = run(embedded[lead:, None], positions[lead:, None], torch.full((len(steps), 1), index), rows)
+            h = run(ids[lead:, None], positions[lead:, None], torch.full((len(steps), 1), index), rows)
         best = output(h[:, 0]).float().softmax(-1).masked_fill(banned, 0).topk(SHOWN)
         candidates = (
             tuple((token_texts(writer.tokens, [i])[0], p) for i, p in zip(ids, ps, strict=True))

@@ -13,6 +13,7 @@ from pipeline.generator.checkpoints import Checkpoint, Kind
 from pipeline.generator.families import FLAN
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.pretrained.hub import SENTIMENT
+from pipeline.text.words import vocabulary
 from pipeline.training import answers, questions
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example
@@ -50,26 +51,45 @@ STYLES = {
     "empathetic": Recipe("Attentive to how the user feels"),
     "playful": Recipe("Light, with a joke or an image"),
 }
-_FIRST = Settings(1.0, 1.2e-3, batch=30, warm_up=0.6, elbo_share=0.1, encoder=True)
-_TUNING = Settings(1.0, 3e-4, batch=24, warm_up=0.0, elbo_share=0.1)
+_FIRST = Settings(1.0, 1.2e-3, batch=30, warm_up=0.6, elbo_share=0.1, encoder=True, stop=0.66)
+_SECOND = Settings(1.0, 7e-4, batch=30, warm_up=0.0, elbo_share=0.1)
+_TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
+MOST_ADDED = 3  # content words, in a reply that counts as simple
 
 
 def passes(name: str, corpora: Corpora) -> Passes:
     """What a structure or a style learns from, and how."""
     rng = random.Random(f"{name} {corpora.seed}")
-    turns = [turn for turn in answers.turns("train") if turn.extra["replies"]]
+    simple = [turn for turn in answers.turns("train") if turn.id.startswith("simple")]
+    others = [
+        turn for turn in answers.turns("train") if turn.extra["replies"] and not turn.id.startswith("simple")
+    ]
     if name == "general":
         talk = corpora.dialogue("wizard/train", 200) + corpora.dialogue("wizard_internet/train", 60)
         talk += corpora.dialogue("topical_chat/train", 60)
-        planned = [(_answering(turns, rng) + questions.faq(corpora, 250) + talk, _FIRST)]
+        first = _answering(others, rng) + questions.faq(corpora, 250) + talk
+        service = [turn for turn in others if turn.id.startswith("service")]
+        second = _answering(simple + _some(service, 120, rng), rng) + _close(_some(others, 900, rng), rng)
+        planned = [(first, _FIRST), (second, _SECOND)]
     elif name == "encyclopedic":
-        planned = [(corpora.dialogue("wizard/train", 500) + _answering(_some(turns, 400, rng), rng), _TUNING)]
+        planned = [
+            (corpora.dialogue("wizard/train", 220) + _answering(_some(simple, 110, rng), rng), _TUNING)
+        ]
     elif name == "casual":
-        talk = corpora.dialogue("cmu_dog/train", 900, factual=False)
-        planned = [(talk + _answering(_some(turns, 100, rng), rng), _TUNING)]
+        talk = corpora.dialogue("cmu_dog/train", 480, factual=False)
+        planned = [(talk + _answering(_some(simple, 30, rng), rng), replace(_TUNING, rate=5e-4))]
     else:
-        planned = [([own for own in questions.written(turns) if own.style == name], _TUNING)]
+        planned = [([own for own in questions.written(simple) if own.style == name], _TUNING)]
     return [(examples, replace(settings, seed=corpora.seed)) for examples, settings in planned]
+
+
+def _close(turns: Sequence[Turn], rng: random.Random) -> list[Example]:
+    """Their replies that add few words to what they were given."""
+
+    def added(turn: Turn) -> int:
+        return len(vocabulary([turn.response]) - vocabulary(turn.knowledge + turn.context))
+
+    return [example for example in _answering(turns, rng) if added(example.turn) <= MOST_ADDED]
 
 
 def _answering(turns: Sequence[Turn], rng: random.Random) -> list[Example]:
