@@ -143,7 +143,8 @@ def _segment(items: Sequence[Turn | Segmented], results: list[Segmented], as_jso
     from tqdm import tqdm
 
     found: Iterable[Segmented] = (item for item in items if isinstance(item, Segmented))
-    if any(isinstance(item, Turn) for item in items):  # exports alone need no model
+    # An export needs no model, unless it is from before there were verdicts.
+    if any(isinstance(item, Turn) or (item.turn.knowledge and not item.supports) for item in items):
         from pipeline.api import Segue
 
         found = Segue().segment(items)
