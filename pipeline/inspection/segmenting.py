@@ -5,7 +5,9 @@ from itertools import pairwise
 
 from pipeline.decoding.replies import Candidate
 from pipeline.generator.models import Models
+from pipeline.inspection.origin import origin
 from pipeline.inspection.results import Explanation, Segmented
+from pipeline.knowledge.support import check
 from pipeline.maxent import Ranker
 from pipeline.ranking.reading.boundaries import CLAUSES, POSTERIOR, PRIOR
 from pipeline.ranking.reading.candidates import Evidence, candidates
@@ -25,7 +27,7 @@ def segment(
     models: Models, ranker: Ranker, items: Iterable[Turn | Segmented], explain: bool = False
 ) -> Iterator[Segmented]:
     """A result for each turn, in order and as they come. Results loaded from an export pass unchanged."""
-    witnesses = Witnesses(models)
+    witnesses, made_by = Witnesses(models), origin(ranker)
     for batch in _batches(items):
         turns = [checked(item) for item in batch if isinstance(item, Turn)]
         found = iter(witnesses.evidence(turns) if turns else ())
@@ -35,8 +37,10 @@ def segment(
                 ranked = rank(ranker, evidence)
                 (best,) = best_readings(ranked)
                 explanation = _explanation(witnesses, evidence, ranked) if explain else None
-                item = Segmented(item, best.segments, best.segments, best.probability, explanation)
-            yield item
+                item = Segmented(
+                    item, best.segments, best.segments, best.probability, explanation, origin=made_by
+                )
+            yield item if item.supports else item.with_check(*check(models, [(item.turn, item.segments)]))
 
 
 def first_passage(models: Models, turn: Turn) -> list[Candidate]:
