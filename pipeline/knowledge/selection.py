@@ -6,7 +6,7 @@ from functools import lru_cache
 from pipeline.generator.models import Models
 from pipeline.knowledge.documents import read_pasted
 from pipeline.knowledge.documents.blocks import FIELD
-from pipeline.knowledge.documents.passages import heading_of
+from pipeline.knowledge.documents.passages import TOPIC, heading_of
 from pipeline.knowledge.documents.tables import MOST_FIELDS
 from pipeline.knowledge.embeddings import embeddings
 from pipeline.knowledge.findings import Document, Passage, Selection, Sentence
@@ -90,7 +90,7 @@ def _is_short(texts: Sequence[str]) -> bool:
 
 
 def _kept(found: Sequence[Found], probability: dict[int, float], fit: float | None) -> list[int]:
-    """The best, with what it needs to be understood; and only if it fits, a close runner-up."""
+    """The best, with what it needs to be understood; and only if it fits, what may add to it."""
     (best, *others), texts = probability, [passage.text for _, passage in found]
 
     sections = [(file, passage.place) for file, passage in found]
@@ -101,7 +101,7 @@ def _kept(found: Sequence[Found], probability: dict[int, float], fit: float | No
     wanted = [best - 1] if LEANS_BACK.match(texts[best]) and beside(best - 1) else []
     if fit is None or fit >= FITS:
         wanted += [i for i in others[:1] if probability[i] >= RUNNER_UP * probability[best]]
-        if beside(best + 1) and texts[best + 1].startswith(("However", "But ", "Otherwise", "After that")):
+        if beside(best + 1) and LEANS_BACK.match(texts[best + 1]):
             wanted.append(best + 1)
     if FIELD.match(texts[best]) and not stands_alone(texts[best]) and beside(0):
         wanted += [0] * (len(texts[0].split()) <= SHORT_LEAD)
@@ -115,6 +115,6 @@ def _kept(found: Sequence[Found], probability: dict[int, float], fit: float | No
 def _needed_heading(passage: Passage, said: frozenset[str], whole: bool) -> str:
     """The heading, where it alone says what the text is about."""
     heading = heading_of(passage.place).replace(" ›", ",")
-    missing = stems(heading) - stems(passage.text)
+    missing = frozenset() if passage.text.startswith(TOPIC) else stems(heading) - stems(passage.text)
     implied = (whole or LEANS_BACK.match(passage.text)) and not stands_alone(passage.text)
     return heading if missing & said or (missing and implied) else ""

@@ -24,6 +24,7 @@ from pipeline.knowledge.findings import Passage
 from pipeline.text.sentences import sentences
 from pipeline.text.words import FUNCTION_WORDS, ends_sentence
 
+TOPIC = "Topic: "  # the field that a heading becomes
 _LINE = "line"  # a kind of block: a paragraph's line after its first
 _Q_OR_A = re.compile(r"(?:(Q|Question)|A|Answer) ?\d{0,3}(?::|(?<=Q)\.|(?<=\d)\.)\s+")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\ufeff"))
@@ -196,7 +197,7 @@ def _with_fields(lines: Sequence[Block], topic: str, labels: Counter[str]) -> It
             continue
         starts = [i for i, name in enumerate(names) if name == names[0]]
         for start, end in pairwise([*starts, len(own)]):
-            named = [f"Topic: {topic}"] if topic else []
+            named = [TOPIC + topic] if topic else []
             yield from records([*named, *(line.text for line in own[start:end])], own[start].where)
 
 
