@@ -13,7 +13,7 @@ from app.views import escape
 from app.views.charts import draw
 from app.views.segments import segments_html
 from app.views.waterfall import waterfall
-from pipeline.decoding.replies import Reply, Request
+from pipeline.decoding.replies import Candidate, Reply, Request
 from pipeline.evaluation import dials
 from pipeline.turns import CONTEXT
 
@@ -67,12 +67,22 @@ def change_segment(reply: Reply) -> None:
 @frame.reasons()
 def why(reply: Reply) -> None:
     winner, *rivals = reply.candidates
-    if not rivals:
-        st.info("Every sample came out the same, so the ranker had nothing to choose between.")
-        return
+    if rivals:
+        _against_rivals(winner, rivals)
+    else:
+        st.info("No other sample was left, so the ranker had nothing to choose between.")
+    if reply.rejected:
+        rows = "".join(
+            f"<tr><td>{escape.html(text)}</td><td>{escape.html(why)}</td></tr>"
+            for text, why in reply.rejected
+        )
+        st.html(f'<table class="rows"><tr><th>Rejected</th><th>Why</th></tr>{rows}</table>')
+
+
+def _against_rivals(winner: Candidate, rivals: list[Candidate]) -> None:
     left, right = st.columns(2, gap="large")
     left.caption(
-        f"Of {len(reply.candidates)} different samples, the ranker gave this one {winner.probability:.0%}."
+        f"Of {len(rivals) + 1} different samples, the ranker gave this one {winner.probability:.0%}."
     )
     left.html(segments_html(winner.text, winner.segments))
     number = left.radio(

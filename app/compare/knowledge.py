@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from app import frame, links
+from app import frame, links, model
 from app.compare.cards import shortened
 from app.compare.examples import EXAMPLES, Example
 from app.compare.inputs import INPUTS, alternating, new_turn, request_of, state_of
@@ -12,6 +12,7 @@ from pipeline.knowledge.documents import read_document
 from pipeline.knowledge.findings import Document
 
 OWN = "Your own"
+_PREPARED = "compare._prepared"
 
 
 def examples() -> None:
@@ -60,6 +61,17 @@ def panel() -> None:
     uploads.refusals("documents")
     for note in filter(None, (document.note for document in INPUTS["documents"])):
         st.caption(escape.markdown(note))
+
+
+def prepare() -> None:
+    """Embeds new documents while the user thinks of a question, which then need not wait for that."""
+    from pipeline.knowledge import selection
+
+    for document in INPUTS["documents"]:
+        if document not in st.session_state.get(_PREPARED, ()):
+            with st.spinner(escape.markdown(f"Reading {document.name}")):
+                selection.prepare(model.models(), document)
+    st.session_state[_PREPARED] = INPUTS["documents"]
 
 
 def _add(data: bytes, name: str) -> None:

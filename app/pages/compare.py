@@ -94,6 +94,8 @@ with output, frame.reasons():
         sheet.show()
     elif request := asked():
         replies = write(request, live=segue is not None)
+    if segue and not request:
+        knowledge.prepare()
 if replies:
     with downloads:
         said, mark = INPUTS["conversation"], "" if segue else "stored"
