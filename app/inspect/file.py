@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from app.inspect import downloads, job, kept, summary, table, upload
+from app import model
+from app.inspect import downloads, job, kept, learning, summary, table, upload
 from app.views import columns, escape
 from pipeline.inspection.results import Segmented
+from pipeline.serving.inspections.reader import Reader
 
 RESPONSES, STATISTICS = "Responses", "Statistics"
 
@@ -23,7 +25,7 @@ def show() -> None:
     results, name, group_key = list(by_row.values()), current.heading.name, f"inspect.group.{current.id}"
     bar = st.container(horizontal=True, vertical_alignment="center")
     bar.markdown(f"Segments of **{escape.markdown(name)}**", width="stretch")
-    notices = st.container()
+    learn, notices = bar.container(width="content"), st.container()
     with bar:
         with st.popover("Download", icon=":material/download:", disabled=not results):
             choices = summary.grouping(group_key, results)
@@ -46,3 +48,8 @@ def show() -> None:
     else:
         with responses:
             table.show(current, by_row, done)
+    reader = Reader(model.models())  # last, since the results are drawn while the model loads
+    with learn:
+        learning.button(current, reader)
+    with notices:
+        learning.show(current, reader)

@@ -44,7 +44,7 @@ def segments(page):
     return page.locator(".editor .segment-text")
 
 
-def test_upload_correct_download_and_load_again(visit, tmp_path):
+def test_upload_correct_download_and_load_again(visit, settle, tmp_path):
     page = upload(visit, "replies.csv", SAVED_BY_EXCEL)
     expect(page.get_by_text("Choose the column that holds the responses.")).to_be_visible()
     page.get_by_test_id("stMultiSelect").locator("input").click()
@@ -83,6 +83,8 @@ def test_upload_correct_download_and_load_again(visit, tmp_path):
     other.get_by_role("button", name="Open 2 responses").click()
     expect(other.get_by_text("1 of 2.")).to_be_visible()
     expect(segments(other)).to_have_text(corrected)
+    expect(other.get_by_role("button", name="Cancel")).to_have_count(0)
+    settle(other)
     assert download(other, "Download JSON Lines", tmp_path / "again").read_bytes() == as_lines.read_bytes()
 
 
@@ -230,3 +232,24 @@ def test_a_correction_outlasts_a_killed_server_and_visitors_see_only_their_own(v
         for page in (visitor, stranger, host):
             page.close()
     assert "Traceback" not in server.log.read_text()
+
+
+def test_learning_from_corrections_reads_the_rest_again_and_no_corrected_row(visit, settle, tmp_path):
+    results = []
+    for number in range(32):  # this user wants no boundary before "because"
+        turn = Turn((), (), f"We stayed {number + 2} days because it was raining.", f"r{number}")
+        cut = turn.response.index("because")
+        halves = Segment(0, cut, "context"), Segment(cut, len(turn.response), "context")
+        result = Segmented(turn, halves, halves, 0.5)
+        results.append(result.with_boundary_toggled(cut) if number < 30 else result)
+    page = upload(visit, "taught.jsonl", exported := to_json_lines(results))
+    page.get_by_role("button", name="Open 32 responses").click()
+    page.get_by_role("button", name="Learn from my corrections").click()
+    expect(page.locator(".st-key-learned")).to_contain_text("held out")
+    page.get_by_role("button", name="Segment the other 2 responses again").click()
+    expect(page.get_by_text("weights learned from your corrections")).to_be_visible()
+    expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
+    settle(page)
+    lines = download(page, "Download JSON Lines", tmp_path).read_bytes().splitlines()
+    assert lines[:30] == exported.splitlines()[:30]
+    assert [len(json.loads(line)["segments"]) for line in lines[30:]] == [1, 1]

@@ -16,6 +16,7 @@ class Inspection:
     def __init__(self, entry: Entry, rows: list[Row], store: Store, jobs: Jobs) -> None:
         self.id, self.heading, self.expires = entry.id, entry.heading, entry.expires
         self.job: Job | None = None  # the latest run since the server started
+        self.learning: Job | None = None  # its result is a `Learned`, on offer until taken or dismissed
         self.latest: Segmented | None = None  # the last that it read
         self._rows, self._store, self._jobs = rows, store, jobs
         self._lock = threading.RLock()
@@ -73,6 +74,17 @@ class Inspection:
         if self.job:
             self.job.cancel()
 
+    def lessons(self) -> list[Segmented]:
+        """The corrections that the ranker can learn from. A verdict is the checker's affair."""
+        return [result for result in self.results().values() if result.resegmented]
+
+    def learn(self, reader: Reader) -> None:
+        lessons = self.lessons()
+        self.learning = self._jobs.submit(lambda job: job.advance(results=[reader.learn(lessons)]), 1)
+
+    def dismiss(self) -> None:
+        self.learning = None
+
     def read_again(self, reader: Reader, weights: Weights) -> None:
         """With another ranker, every row that has no correction. Each keeps its old result until then."""
         with self._lock:
@@ -83,7 +95,7 @@ class Inspection:
             }
             self._change(rest, weights=weights, stopped=False)
             self.abandon()
-            self.job = None
+            self.job = self.learning = None
             self.run(reader)
 
     def _deliver(self, number: int, result: Segmented, job: Job) -> None:

@@ -9,6 +9,7 @@ from pipeline.turns import Segment, Turn
 
 if TYPE_CHECKING:
     from pipeline.generator.models import Models
+    from pipeline.inspection.learning import Learned
 
 Weights = Mapping[str, float] | None  # a learned ranker's; None stands for the shipped one
 
@@ -26,6 +27,13 @@ class Reader:
 
         ranker = shipped_ranker(self.models) if weights is None else Ranker(weights)
         return segment(self.models, ranker, items, explain)
+
+    def learn(self, corrected: Sequence[Segmented]) -> "Learned":
+        """Always from the shipped ranker: one learned earlier has seen the corrections now held out."""
+        from pipeline.inspection.learning import learn
+        from pipeline.replying import shipped_ranker
+
+        return learn(self.models, shipped_ranker(self.models), corrected)
 
     def rechecked(self, result: Segmented) -> Segmented:
         """After a boundary has moved, the checker judges the new segments. Corrected verdicts stay."""
