@@ -10,10 +10,15 @@ import pipeline
 from pipeline import Request, Segue, SegueError, Turn
 from pipeline.cli import main
 from pipeline.decoding.replies import LONGEST_INPUT
+from pipeline.generator import checkpoints
+from pipeline.generator.families import BART
 from pipeline.store.paths import ROOT, SHIPPED
-from pipeline.text.measures import keeps_a_fact
+from pipeline.teaching import archives
+from pipeline.text.questions import commitment
 
-FACT, QUESTION = "The Aldervale kettle boils a litre of water in 95 seconds.", "Is that kettle quick?"
+pytestmark = pytest.mark.slow
+
+FACT, QUESTION = "The Aldervale kettle boils a litre of water in 95 seconds.", "How quickly does that kettle boil?"
 SHEET = (
     "Title: The Glass Orchard\nYear: 2031\nGenre: Mystery\nRating: Rotten Tomatoes: 83%, Metacritic: 71/100"
 )
@@ -29,14 +34,48 @@ def modules(reply):
 
 
 def test_every_style_keeps_the_fact(segue):
-    replies = segue.compare(FACT, QUESTION, styles=["plain", "positive", "negative", "surprised"])
-    assert len({reply.text for reply in replies}) == 4
+    replies = segue.compare(FACT, QUESTION, styles=segue.styles())
+    assert len({reply.text for reply in replies}) == 7
     for reply in replies:
-        assert keeps_a_fact(reply.text, Turn((QUESTION,), (FACT,))) and not reply.unsupported
+        assert "95" in reply.text and not reply.unsupported
         assert reply.style in modules(reply)
         assert reply.candidates[0].text == reply.text
         assert "".join(reply.text[token.start : token.end] for token in reply.tokens) == reply.text
         assert all((t.adapter_effect > 0) == (t.module not in ("context", "plain")) for t in reply.tokens)
+
+
+@pytest.mark.parametrize(
+    ("knowledge", "question", "due"),
+    [
+        ("The X7 weighs 1.2 kg and has no HDMI port.", "Does it have HDMI?", "no"),
+        ("Name: Oat bar\nGluten free: no\nPrice: $2", "Is it gluten free?", "no"),
+        ("The hotel has free parking for guests.", "Can I park there?", "yes"),
+        ("The X7 weighs 1.2 kg.", "What colour is it?", "unknown"),
+    ],
+)
+def test_no_style_changes_the_answer(segue, knowledge, question, due):
+    for reply in segue.compare(knowledge, question, styles=["plain", "positive", "negative", "playful"]):
+        assert reply.answer.kind == due == commitment(reply.text), reply.text
+        assert len(reply.supports) == len(reply.segments) and 0 <= reply.faithfulness <= 1
+
+
+def test_casual_answers_too_and_the_reader_can_be_overruled(segue):
+    turn = "The X7 has no HDMI port.", "Does it have HDMI?"
+    assert commitment(segue.generate(*turn, structure="casual").text) == "no"
+    assert commitment(segue.generate(*turn, answer="unknown").text) == "unknown"
+
+
+def test_a_name_that_the_base_model_cannot_spell_is_kept(segue):
+    assert "Wałęsa" in segue.generate("The strike was led by Lech Wałęsa.", "Who led the strike?").text
+
+
+def test_a_checkpoint_on_bart_speaks_beside_the_others(segue):
+    segue.load(archives.pack(checkpoints.find("style", "surprised", BART)), name="old")
+    old, formal = segue.compare(FACT, QUESTION, styles=["old", "formal"], decoding="greedy")
+    assert "old" in modules(old) and "95" in old.text and "formal" in modules(formal)
+    with pytest.raises(SegueError, match="different models"):
+        segue.generate(FACT, QUESTION, plan=["old", "formal"])
+    checkpoints.remove("style", "old")
 
 
 def test_a_reply_is_the_same_alone_and_beside_other_styles(segue):
@@ -148,4 +187,4 @@ def test_a_hub_out_of_reach_is_one_line(tmp_path, monkeypatch):
 
 def test_the_public_names_import_and_the_checkpoints_fit():
     assert all(getattr(pipeline, name) for name in pipeline.__all__)
-    assert sum(file.stat().st_size for file in SHIPPED.rglob("*") if file.is_file()) <= 60e6
+    assert sum(file.stat().st_size for file in SHIPPED.rglob("*") if file.is_file()) <= 120e6

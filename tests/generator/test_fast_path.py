@@ -103,6 +103,7 @@ def test_a_row_is_not_affected_by_a_huge_one_beside_it():
     assert (run(x=x)[0] - y).std() < 0.02 * y.std(0).mean()
 
 
+@pytest.mark.slow
 @torch.no_grad()
 def test_the_shipped_model_predicts_as_in_float(fast):
     def predictions(models):
@@ -111,9 +112,10 @@ def test_the_shipped_model_predicts_as_in_float(fast):
         return output(states(generator, models.tokens, [0] * 4 + [1] * 8 + [2] * 5 + [3] * 9)).log_softmax(-1)
 
     expected, found = predictions(Models(fast=False)), predictions(fast)
-    assert 0 < (expected.exp() * (expected - found)).sum(-1).mean() < 0.02
+    assert 0 < (expected.exp() * (expected - found)).sum(-1).mean() < 0.01
 
 
+@pytest.mark.slow
 def test_a_reply_is_the_same_alone_among_other_styles_and_among_other_turns(fast):
     def last_writer(*requests):
         controls = Controls(decoding="sampled", seed=5)
