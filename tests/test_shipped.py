@@ -18,7 +18,10 @@ from pipeline.text.questions import commitment
 
 pytestmark = pytest.mark.slow
 
-FACT, QUESTION = "The Aldervale kettle boils a litre of water in 95 seconds.", "How quickly does that kettle boil?"
+FACT, QUESTION = (
+    "The Aldervale kettle boils a litre of water in 95 seconds.",
+    "How quickly does that kettle boil?",
+)
 SHEET = (
     "Title: The Glass Orchard\nYear: 2031\nGenre: Mystery\nRating: Rotten Tomatoes: 83%, Metacritic: 71/100"
 )

@@ -60,8 +60,9 @@ def headline(results: Sequence[Segmented]) -> None:
 def grouping(key: str, results: Sequence[Segmented]) -> Choices:
     """What the visitor has chosen in `show`, which may not be on the screen, or else what is likely."""
     likely = comparisons.likely_choices([result.turn for result in results])
-    own = {name: st.session_state.get(f"{key}.{name}", value) for name, value in vars(likely).items()}
-    return Choices(**own | {name: tuple(own[name]) for name in ("group_by", "measures")})
+    own: dict = {name: st.session_state.get(f"{key}.{name}", value) for name, value in vars(likely).items()}
+    own |= {name: tuple(own[name]) for name in ("group_by", "measures")}
+    return Choices(**own)
 
 
 def _possible(results: Sequence[Segmented], choices: Choices) -> tuple[Comparison, list[str]]:

@@ -1,8 +1,9 @@
 """A file's responses as a table to sort, search and filter, with one row open below it."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -101,7 +102,7 @@ def show(inspection: Inspection, results: Results, done: int) -> None:
 def _controls(results: Results, key: str) -> View:
     """Each file has its own. A choice stays on offer when the last row that had it is corrected."""
 
-    def choose(label: str, name: str, options: list[Hashable], **looks: object) -> object:
+    def choose(label: str, name: str, options: list[Any], **looks: Any) -> Any:
         chosen = st.session_state.get(f"{key}.{name}")
         options = options if chosen is None or chosen in options else [*options, chosen]
         return st.selectbox(label, options, key=f"{key}.{name}", persist_state="session", width=210, **looks)

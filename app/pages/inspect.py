@@ -19,4 +19,4 @@ for parameter, its_mode in ((kept.JOB, kept.FILE), (kept.PASTED, kept.ONE)):
     if mode != its_mode:  # the address leads to what is on the page
         st.query_params.pop(parameter, None)
 
-{kept.ONE: pasted, kept.FILE: file, kept.PAST: past}[mode].show()
+{kept.ONE: pasted, kept.FILE: file, kept.PAST: past}[mode or kept.ONE].show()

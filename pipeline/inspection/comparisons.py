@@ -162,7 +162,7 @@ class Comparison:
         if not all(map(len, sides)):
             return None
         answered = [np.unique(self.turns[rows]) for rows in sides]
-        shared = np.intersect1d(*answered)
+        shared = np.intersect1d(answered[0], answered[1])
         if 2 * len(shared) < min(map(len, answered)):
             return estimates.difference(*(self._sample(measure, rows) for rows in sides)), "unpaired"
         kept = [rows[np.isin(self.turns[rows], shared)] for rows in sides]

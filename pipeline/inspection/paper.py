@@ -47,7 +47,8 @@ def provenance(results: Sequence[Segmented], seed: int | None = None) -> str:
 
 def files(comparison: Comparison, seed: int | None = None) -> dict[str, bytes]:
     """Each table as CSV and LaTeX, each chart as SVG and PNG, and how they were made."""
-    found, method = {}, [provenance(comparison.results, seed), *caveats(comparison.results)]
+    found: dict[str, bytes] = {}
+    method = [provenance(comparison.results, seed), *caveats(comparison.results)]
     for table in tables.tables(comparison):
         found |= {f"{table.name}.{suffix}": write(table) for suffix, write in TABLE_FORMATS.items()}
         method.append(f"{table.name}: {table.note}")

@@ -37,7 +37,7 @@ class Archive:
 def pack(checkpoint: Checkpoint) -> bytes:
     """A damaged one is refused. Of a classifier in a folder, the card keeps only the folder's own name."""
     checkpoint.weights()
-    card = checkpoint.card().fields() | {"name": checkpoint.name}
+    card: dict[str, Any] = checkpoint.card().fields() | {"name": checkpoint.name}
     if card.get("classifier") and (folder := Path(card["classifier"]["model"])).is_absolute():
         card["classifier"]["model"] = folder.name
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:

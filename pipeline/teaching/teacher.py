@@ -19,7 +19,6 @@ from typing import Any
 
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
-from pipeline.store.cards import Card
 from pipeline.store.paths import ROOT
 from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.reports import Report
@@ -67,7 +66,7 @@ def _install(assignment: Assignment, staging: Path, report: Report) -> Report:
     kind, name = assignment.kind, assignment.name
     staged = checkpoints.Checkpoint(kind, name, staging / f"{kind}s" / name)
     scores = {who: asdict(figures) for who, figures in report.figures.items()}
-    checkpoints.install(staged, Card(**staged.card().fields() | {"dev_scores": scores}), assignment.replace)
+    checkpoints.install(staged, staged.card().model_copy(update={"dev_scores": scores}), assignment.replace)
     return report
 
 

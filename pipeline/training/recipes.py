@@ -118,7 +118,9 @@ def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
     planned, dev = passes(name, corpora), questions.written(answers.turns("dev")[::3])
     for examples, settings in planned:
         trainer.fit(examples, settings)
-    run = {"passes": [{"examples": len(own), **asdict(settings)} for own, settings in planned]}
+    run: dict[str, object] = {
+        "passes": [{"examples": len(own), **asdict(settings)} for own, settings in planned]
+    }
     run |= {"command": command, "dev_scores": trainer.score(dev)}
     for own, part in parts.items():
         recipe = (STRUCTURES | STYLES)[own]

@@ -55,9 +55,9 @@ class Trainer:
     def fit(self, examples: Sequence[Example], settings: Settings) -> None:
         spelt = [spell(example, self.tokens, self.generator.module_names) for example in examples]
         self._learn_words(spelt)
-        words = torch.stack([part.words for part in (self.generator.structure, *self.generator.styles)]).any(
-            0
-        )
+        words = self.generator.structure.words.clone()
+        for style in self.generator.styles:
+            words |= style.words
         rng = random.Random(settings.seed)
         batches = [b for _ in range(math.ceil(settings.epochs)) for b in epoch(spelt, settings.batch, rng)]
         steps = math.ceil(len(batches) * settings.epochs / math.ceil(settings.epochs))
