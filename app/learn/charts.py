@@ -12,6 +12,7 @@ from pipeline.lessons.boundaries import Latents
 from pipeline.lessons.examples import STRENGTHS
 from pipeline.lessons.strength import Curves
 from pipeline.lessons.structure import Scored
+from pipeline.lessons.truth import Trial
 
 _SHARE = {"range": [0, 1.08], "tickformat": ".0%"}
 
@@ -124,3 +125,29 @@ def f1_scores(rows: Sequence[Scored]) -> go.Figure:
         )
     ]  # fmt: skip
     return _figure(bars, 70 + 58 * len(rows), xaxis_range=[0, 112], yaxis_autorange="reversed")
+
+
+def beliefs(trial: Trial) -> go.Figure:
+    return _by_kind(trial, {"Reader": ([told.belief for told in trial.told.values()], palette.BLUE)})
+
+
+def confidence_and_faithfulness(trial: Trial) -> go.Figure:
+    each = trial.told.values()
+    series = {
+        "Generator's confidence": ([told.confidence for told in each], palette.GREY),
+        "Faithfulness": ([told.reply.faithfulness for told in each], palette.GREEN),
+    }
+    return _by_kind(trial, series)
+
+
+def _by_kind(trial: Trial, series: Mapping[str, tuple[Sequence[float | None], str]]) -> go.Figure:
+    bars = [
+        go.Bar(
+            name=name, x=list(values), y=list(trial.told), orientation="h", marker_color=colour,
+            texttemplate="%{x:.0%}", textposition="outside", hoverinfo="text",
+            hovertext=[escape.plotly(told.reply.text) for told in trial.told.values()],
+        )
+        for name, (values, colour) in series.items()
+    ]  # fmt: skip
+    axis = {"range": [0, 1], "visible": False}
+    return _figure(bars, 340, xaxis=axis, yaxis_autorange="reversed", showlegend=True)

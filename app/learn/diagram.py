@@ -4,10 +4,8 @@ from itertools import pairwise
 
 from app.views import escape
 from app.views.segments import coloured, segments_html
-from pipeline.lessons.tracing import Trace, View
+from pipeline.lessons.tracing import Trace, View, token_name
 from pipeline.turns import CONTEXT, PLAIN, Segment
-
-_MARKERS = ("[BOS]", "[EOS]")
 
 
 def diagram_html(trace: Trace, index: int, module: str) -> str:
@@ -25,7 +23,7 @@ def diagram_html(trace: Trace, index: int, module: str) -> str:
 
 
 def _source(trace: Trace, view: View) -> str:
-    strongest = max(w for text, w in zip(trace.source, view.attention, strict=True) if text not in _MARKERS)
+    strongest = max(view.attention[1:-1])  # the markers at either end would outshine the words
     tokens = [
         f'<span class="token" style="--share:{min(weight / strongest, 1):.0%}" '
         f'title="{weight:.1%} of the attention">{escape.html(text)}</span>'
@@ -41,7 +39,7 @@ def _source(trace: Trace, view: View) -> str:
 
 def _modules(trace: Trace, index: int, active: str) -> str:
     token = trace.tokens[index]
-    sees = {CONTEXT: "attends to C", PLAIN: "attends to K"}
+    sees = {CONTEXT: "attends to C, and hears the style's voice", PLAIN: "attends to K"}
     boxes = "".join(
         f'<div class="part {"visible" if name == active else "idle"}" {coloured(name)}>'
         f"<b>{escape.html(name)}</b> <small>{sees.get(name, 'attends to K, with adapters')}</small></div>"
@@ -60,7 +58,7 @@ def _modules(trace: Trace, index: int, active: str) -> str:
 def _candidates(view: View) -> str:
     return "".join(
         f'<div class="candidate" style="--share:{p:.1%}">'
-        f"<span>{escape.html(text.strip() or '…')}</span><span>{p:.1%}</span></div>"
+        f"<span>{escape.html(token_name(text))}</span><span>{p:.1%}</span></div>"
         for text, p in view.candidates
     )
 
@@ -79,6 +77,6 @@ def _reply(trace: Trace, index: int) -> str:
         outcome = "The segment ends." if trace.ends_segment(index) else "The segment goes on."
     return (
         f'{segments_html(text, segments)}<div class="quiet">'
-        f"It wrote “{escape.html(tokens[-1].text.strip())}”. "
+        f"It wrote “{escape.html(token_name(tokens[-1].text))}”. "
         f"The prior's chance of a boundary here is {tokens[-1].boundary_probability:.0%}. {outcome}</div>"
     )

@@ -9,7 +9,17 @@ from app.learn.lessons import LESSONS
 from app.state import PageState
 from app.views import escape
 from pipeline.errors import SegueError
-from pipeline.lessons.examples import EXAMPLES, LONGEST_TEXT, PLAN, STRENGTHS, STRUCTURES, own_turn
+from pipeline.knowledge.findings import ANSWERS, NO
+from pipeline.lessons.examples import (
+    DENIED,
+    EXAMPLES,
+    LONGEST_TEXT,
+    PLAN,
+    QUESTIONS,
+    STRENGTHS,
+    STRUCTURES,
+    own_turn,
+)
 from pipeline.turns import Turn
 
 OWN, AS_WRITTEN = "Your own", "as written"
@@ -23,15 +33,18 @@ CHOICES: Mapping[str, tuple[Any, ...]] = {
     "dropped": tuple(range(2, 9)),
     "sentence": ("Jan zag de man", "Hem zag de man"),
     "shift": tuple(half / 2 for half in range(-16, 9)),
+    "case": (*QUESTIONS, OWN),
+    "told": ANSWERS,
 }
 _TEXTS = {"knowledge": "A fact", "said": "What the other person says", "response": "A good response"}
+_ASKED = {"fact": "A fact", "question": "A question about it"}
 
 
 def _check(state: Mapping[str, Any]) -> None:
     for name, choices in CHOICES.items():
         if state[name] not in choices:
             raise SegueError(f"its {name} is not one that the page offers")
-    for name in (*_TEXTS, "attempt"):
+    for name in (*_TEXTS, *_ASKED, "attempt", "claim"):
         if len(state[name]) > LONGEST_TEXT:
             raise SegueError(f"its {name} is longer than {LONGEST_TEXT} characters")
 
@@ -48,6 +61,8 @@ inputs = PageState(
         "strength": 1.0,
         "structure": "encyclopedic", "dropped": 7, "attempt": "",
         "sentence": "Jan zag de man", "shift": 0.0,
+        "case": next(iter(QUESTIONS)), "fact": DENIED.knowledge[0], "question": DENIED.context[0],
+        "told": NO, "claim": "",
     },
     _check,
 )  # fmt: skip
@@ -68,15 +83,23 @@ def counter(label: str, name: str, last: int) -> int:
 
 
 def chosen_turn() -> Turn:
+    return _chosen("example", EXAMPLES, _TEXTS)
+
+
+def chosen_question() -> Turn:
+    return _chosen("case", QUESTIONS, _ASKED)
+
+
+def _chosen(choice: str, examples: Mapping[str, Turn], texts: Mapping[str, str]) -> Turn:
     with st.container(horizontal=True, vertical_alignment="center"):
-        example = buttons("Example", "example", label_visibility="collapsed")
+        example = buttons("Example", choice, label_visibility="collapsed")
         if example != OWN:
-            turn = EXAMPLES[example]
+            turn = examples[example]
             fact, said = escape.html(turn.knowledge[0]), escape.html(turn.context[0])
             st.html(f'<div class="turn"><b>Fact</b> {fact}<br><b>They say</b> {said}</div>')
             return turn
     with st.form("own turn"):
-        for name, label in _TEXTS.items():
+        for name, label in texts.items():
             st.text_input(label, max_chars=LONGEST_TEXT, **inputs.widget(name))
         st.form_submit_button("Run the model")
-    return own_turn(*(inputs[name] for name in _TEXTS))
+    return own_turn(*(inputs[name] for name in texts))

@@ -80,16 +80,18 @@ LESSONS = (
         "To sound pleased or scornful, the model does not need new knowledge of English. Each style adds "
         "**adapters**: two narrow layers after the cross-attention and after the feed-forward block of every "
         "decoder layer. They act only inside that style's segments, and scaling their output makes a dial.",
-        r"\mathbf x' = \mathbf x + s \, \mathbf W_{up} \, \mathrm{GELU}(\mathbf W_{down} \, \mathbf x)",
+        r"\mathbf x' = \mathbf x + s r \, \mathbf W_{up} \, "
+        r"\mathrm{GELU}(\mathbf W_{down} \, \mathbf x / r)",
         (
             (r"\mathbf x, \mathbf x'", "a block's output, 768 numbers, before and after the adapter"),
-            (r"\mathbf W_{down}", "squeezes 768 numbers into 64 (biases are left out here)"),
-            (r"\mathbf W_{up}", "spreads the 64 back over 768; each style has its own pairs"),
+            (r"\mathbf W_{down}", "squeezes 768 numbers into 32 (biases are left out here)"),
+            (r"\mathbf W_{up}", "spreads the 32 back over 768; each style has its own pairs"),
+            ("r", r"the root mean square of $\mathbf x$, which grows from layer to layer"),
             ("s", "the strength: 1 in training, and 0 outside the style's segments"),
         ),
-        "The adapter inside equation 6 of Zhao et al. (2022); the strength is Segue's addition",
-        "How many weights do one style's adapters hold, next to the BART model that they steer?",
-        ("About 0.01%", "About 1%", "About 10%", "About as many"),
+        "The adapter inside equation 6 of Zhao et al. (2022); $s$ and $r$ are Segue's additions",
+        "How many weights do one style's adapters hold, next to the Flan-T5 model that they steer?",
+        ("About 0.01%", "About 0.5%", "About 10%", "About as many"),
     ),
     Lesson(
         "structure",
@@ -129,5 +131,26 @@ LESSONS = (
         "*Jan zag de man* can mean that Jan saw the man, or that the man saw Jan. You lower one weight, "
         "that of *the subject comes first*. Whose probabilities change?",
         ("Only the readings'", "Only the word orders'", "Neither, until it is trained again", "Both"),
+    ),
+    Lesson(
+        "truth",
+        "Truth",
+        "A fluent reply can be false",
+        "A generator learns which words are likely, and a false sentence can be as likely as a true one. So "
+        "Segue does not leave the truth to it. A **reader** decides what kind of answer is due before a word "
+        "is written. Afterwards a **checker** holds each candidate against the knowledge, and one that "
+        "contradicts it is rejected.",
+        r"""\begin{gathered} a = \arg\max_{a'} \, p_{reader}(a' \mid K, C) \\[0.2em]
+        R \sim p_{generator}(R \mid K, C, a) \\[0.2em]
+        v = \arg\max_{v'} \, p_{checker}(v' \mid K, C, R) \end{gathered}""",
+        (
+            ("K, C, R", "the knowledge, the conversation and a candidate reply"),
+            ("a", "the kind of answer: *detail*, *yes*, *no*, *correction*, *unknown* or *chat*"),
+            ("v", "a segment's verdict: *supported*, *contradicted*, *not in the knowledge* or *no claim*"),
+        ),
+        "Segue's addition to the paper, simplified: an unsure reader gives no answer",
+        "The ferry carries *no cars*, and someone asks whether they can take theirs. The generator reads "
+        "both, but you overrule the reader and tell it *yes*. What does it answer?",
+        ("No, as the fact says", "That it does not know", "Yes, against the fact", "Neither yes nor no"),
     ),
 )

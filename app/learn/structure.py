@@ -1,5 +1,6 @@
 """Lesson 4: pklg and lklg of each structure, and a game against F1."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
@@ -42,11 +43,14 @@ def show() -> Answer:
 
 
 def _samples_html(group: Sequence[Sample]) -> str:
+    """A reply that was drawn several times stands once, with its count."""
     rows = (
-        f"{segments_html(s.text, s.segments)}<span>{s.shares.pklg:.2f}</span><span>{s.shares.lklg:.2f}</span>"
-        for s in group
+        f"{segments_html(s.text, s.segments)}<span>{f'×{count}' if count > 1 else ''}</span>"
+        f"<span>{s.shares.pklg:.2f}</span><span>{s.shares.lklg:.2f}</span>"
+        for s, count in Counter(group).most_common()
     )
-    return "".join(f'<div class="sample">{row}</div>' for row in ("<b></b><b>pklg</b><b>lklg</b>", *rows))
+    heading = "<b></b><b></b><b>pklg</b><b>lklg</b>"
+    return "".join(f'<div class="sample">{row}</div>' for row in (heading, *rows))
 
 
 def _game(turn: Turn, name: str, group: Sequence[Sample]) -> None:

@@ -1,4 +1,4 @@
-"""Learn: five short lessons, each with one idea, its equation, a prediction and a live figure."""
+"""Learn: six short lessons, each with one idea, its equation, a prediction and a live figure."""
 
 from importlib import import_module
 from pathlib import Path
@@ -9,6 +9,14 @@ from app import learn, model
 from app.learn import prose
 from app.learn.inputs import buttons, inputs
 from app.learn.lessons import LESSONS
+
+TURNED = "learn.turned"
+
+
+def go_on(number: int) -> None:
+    inputs.update(lesson=number)
+    st.session_state[TURNED] = True
+
 
 st.html(Path(learn.__file__).with_name("learn.css"))
 inputs.restore()
@@ -26,6 +34,9 @@ st.markdown(lesson.idea)
 maths, beside = st.columns(2, gap="large")
 with maths:
     prose.equation(lesson)
+    if st.session_state.pop(TURNED, False):  # Streamlit keeps the scroll position, and runs only a new script
+        scroll = "document.querySelector('[data-testid=stMain]').scrollTo(0, 0)"
+        st.html(f"<script>{scroll} // lesson {number}</script>", unsafe_allow_javascript=True)
 card = beside.container(border=True, key="question")
 with card:
     guess = prose.ask(lesson)
@@ -38,6 +49,6 @@ if guess is not None:
         prose.reveal(lesson, guess, answer)
 if number < len(LESSONS):
     st.button(
-        f"Next: {LESSONS[number].name}", on_click=inputs.update, kwargs={"lesson": number + 1},
+        f"Next: {LESSONS[number].name}", on_click=go_on, args=(number + 1,),
         icon=":material/arrow_forward:", icon_position="right",
     )  # fmt: skip

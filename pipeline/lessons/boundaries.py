@@ -16,7 +16,7 @@ from pipeline.generator.model import NEVER, Generator
 from pipeline.generator.models import Models
 from pipeline.generator.objective import terms
 from pipeline.generator.tokens import Tokens
-from pipeline.knowledge.findings import CHAT
+from pipeline.knowledge.answers import read
 from pipeline.text.language import require_english
 from pipeline.training.examples import LONGEST_RESPONSE, Spelt, collate
 from pipeline.turns import Segment, Turn
@@ -83,17 +83,22 @@ def soft_samples(gap: Gap, temperature: float, count: int = 2000) -> list[float]
 def latents_of(models: Models, turn: Turn) -> Latents:
     """With the context and plain modules only."""
     require_english(turn)
-    return sample_latents(models.generator(), models.tokens, turn)
+    (answer,) = read(models, [turn])
+    return sample_latents(models.generator(), models.tokens, turn, answer.kind)
 
 
 @torch.inference_mode()
-def sample_latents(generator: Generator, tokens: Tokens, turn: Turn) -> Latents:
+def sample_latents(generator: Generator, tokens: Tokens, turn: Turn, answer: str | None = None) -> Latents:
     """Draw and score as training does, but with noise that belongs to this call."""
     text, spelling = turn.response, tokens.spell(turn.response)
     reply = (*spelling.ids, tokens.eos)
     if len(reply) > LONGEST_RESPONSE:
         raise SegueError(f"the response has {len(reply)} tokens, and this lesson takes {LONGEST_RESPONSE}")
-    ends = [t for t, following in enumerate(reply[1:]) if tokens.opens_word[following]]
+    ends = [  # not inside a stand-in of several words, such as "up to" for ≤
+        t
+        for t, (start, following) in enumerate(pairwise(spelling.starts))
+        if tokens.opens_word[reply[t + 1]] and start < following and text[following - 1].isspace()
+    ]
     if not ends:
         raise SegueError("the response is one word, so it has no place for a boundary")
     boundary_logits, module_logits = generator.posterior(torch.tensor([reply]), torch.tensor([len(reply)]))
@@ -108,7 +113,7 @@ def sample_latents(generator: Generator, tokens: Tokens, turn: Turn) -> Latents:
     )
     modules = carry(boundaries, F.one_hot(choices, module_logits.shape[-1]).float()).argmax(-1)
 
-    source = tokens.source(turn.knowledge, turn.context, CHAT)
+    source = tokens.source(turn.knowledge, turn.context, answer)
     drawn = [
         Spelt(source, reply, tuple(m), tuple(z))
         for m, z in zip(boundaries.tolist(), modules.tolist(), strict=True)

@@ -25,15 +25,27 @@ EXAMPLES = {
         "Have a good trip! Book ahead for the Eiffel Tower, as it is the most visited monument of all.",
     ),
 }
+QUESTIONS = {  # lesson 6's: the answers due are no, yes and unknown
+    "Ferry": Turn(
+        ("Can I take my car on the ferry?",),
+        ("The Harlow ferry carries passengers and bicycles, but no cars.",),
+    ),
+    "Museum": Turn(
+        ("Is the museum open on Saturdays?",),
+        ("The Tarn Museum is open from Tuesday to Sunday, and a ticket costs 12 euros.",),
+    ),
+    "Lamp": Turn(("Is the lamp waterproof?",), ("The Orla lamp weighs 400 grams and costs 32 euros.",)),
+}
+DENIED = QUESTIONS["Ferry"]
 
 
-def own_turn(knowledge: str, said: str, response: str) -> Turn:
-    """A student's turn. Its knowledge is one text, and every part is needed by some lesson."""
-    parts = {"fact": knowledge, "utterance": said, "response": response}
+def own_turn(*texts: str) -> Turn:
+    """A student's turn, from a fact, an utterance and, for the lessons that need one, a response."""
+    parts = dict(zip(("fact", "utterance", "response"), texts, strict=False))
     for name, text in parts.items():
         if not text.strip():
             raise SegueError(f"the {name} is empty")
         if len(text) > LONGEST_TEXT:
             raise SegueError(f"the {name} has {len(text):,} characters, and a lesson takes {LONGEST_TEXT}")
-    knowledge, said, response = (" ".join(text.split()) for text in parts.values())
-    return Turn((said,), (knowledge,), response)
+    knowledge, said, *response = (" ".join(text.split()) for text in texts)
+    return Turn((said,), (knowledge,), "".join(response))

@@ -13,12 +13,13 @@ from pipeline.decoding.writer import Writer
 from pipeline.generator.model import Generator
 from pipeline.generator.models import Models
 from pipeline.lessons.examples import STRENGTHS
+from pipeline.lessons.tracing import token_name
 from pipeline.maxent import Ranker
 from pipeline.replying import Attempt
 from pipeline.turns import Turn
 
 SENTIMENTS = ("positive", "negative")
-STEM = "I really"  # after which either sentiment may follow
+STEM = "It has a"  # after which either sentiment may follow
 SHOWN = 5  # next words
 
 Curves = Mapping[str, tuple[float, ...]]  # a word's probability at each of STRENGTHS
@@ -46,13 +47,13 @@ def sweep(models: Models, turn: Turn) -> Sweep:
         dict(zip(SENTIMENTS, zip(*by_strength, strict=True), strict=True)),
         {line.styles[0]: next_words(generator, line.writers[0]) for line in attempts[0].lines},
         _size(generator.styles[0].adapters),
-        _size(generator.base),
+        _size(models.base(attempts[0].lines[0].family)),
     )
 
 
 @torch.inference_mode()
 def next_words(generator: Generator, writer: Writer) -> Curves:
-    """What the writer's style would put after STEM: the words that are likeliest at some strength."""
+    """What the writer's style would put after STEM: the tokens that are likeliest at some strength."""
     ids = torch.tensor([[*generator.prefix, *writer.tokens.ids(STEM)]] * len(STRENGTHS))
     positions = torch.arange(ids.shape[1]).expand_as(ids)
     gates = torch.zeros(*ids.shape, len(generator.module_names))
@@ -61,7 +62,9 @@ def next_words(generator: Generator, writer: Writer) -> Curves:
     listed = shortlist(generator, writer.tokens, writer.source, writer.steering).nonzero().squeeze(1)
     probabilities = generator.output_layer(listed)(states[:, -1].contiguous()).softmax(-1)
     best = probabilities.amax(0).topk(SHOWN).indices
-    return {writer.tokens.text([int(listed[i])]): tuple(probabilities[:, i].tolist()) for i in best}
+    return {
+        token_name(writer.tokens.text([int(listed[i])])): tuple(probabilities[:, i].tolist()) for i in best
+    }
 
 
 def _size(module: nn.Module) -> int:

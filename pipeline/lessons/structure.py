@@ -6,11 +6,14 @@ from statistics import fmean
 
 from pipeline.decoding.batch import decode
 from pipeline.decoding.replies import Controls, Request
+from pipeline.decoding.writer import Writer
 from pipeline.generator.models import Models
 from pipeline.lessons.examples import STRUCTURES
 from pipeline.replying import Attempt
 from pipeline.text.measures import Shares, copied, f1, shares
 from pipeline.turns import PLAIN, Segment, Turn
+
+SAMPLES = 10  # replies of each structure
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,13 @@ def samples(models: Models, turn: Turn) -> dict[str, tuple[Sample, ...]]:
 
 
 def _samples(models: Models, turn: Turn, structure: str) -> tuple[Sample, ...]:
-    """All the candidates for one reply, unranked, so that they show the structure and not the ranker."""
+    """Sampled and unranked, so that they show the structure and not the ranker."""
     (line,) = Attempt.at(models, Request(turn, (PLAIN,), Controls(structure=structure))).lines
-    for _ in decode(line.generator(models), line.writers):
+    first = line.writers[0]
+    writers = [Writer(first.tokens, first.source, first.steering, f"sample {n}") for n in range(SAMPLES)]
+    for _ in decode(line.generator(models), writers):
         pass
-    written = [(writer.text(), writer.segments()) for writer in line.writers]
+    written = [(writer.text(), writer.segments()) for writer in writers]
     return tuple(Sample(text, segments, shares(text, segments, turn.knowledge)) for text, segments in written)
 
 

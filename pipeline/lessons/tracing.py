@@ -22,6 +22,7 @@ from pipeline.replying import Attempt
 from pipeline.turns import PLAIN, Turn
 
 SHOWN = 6  # next-word candidates
+END = "[EOS]"
 
 
 @dataclass(frozen=True)
@@ -76,16 +77,13 @@ class _Attention(TorchFunctionMode):
 
 
 def token_texts(tokens: Tokens, ids: Sequence[int]) -> tuple[str, ...]:
-    """Each token as a reader sees it. A character of several tokens stands with the last of them."""
-    texts, pending = [], []
-    for token in ids:
-        pending.append(token)
-        text = "[EOS]" if token == tokens.eos else tokens.text(pending)
-        whole = not text.endswith("\ufffd")
-        texts.append(text if whole else "")
-        if whole:
-            pending = []
-    return tuple(texts)
+    """Each token with its leading space. A character that T5 lacks shows as its stand-in."""
+    return tuple(END if token == tokens.eos else tokens.text([token]) for token in ids)
+
+
+def token_name(text: str) -> str:
+    """For a token that is shown alone. T5 begins a rare word with a token that is only a space."""
+    return text.strip() or ("[space]" if text else END)
 
 
 def trace_turn(models: Models, turn: Turn) -> Trace:
@@ -114,7 +112,6 @@ def trace(generator: Generator, writer: Writer) -> Trace:
 def _views(generator: Generator, writer: Writer) -> dict[str, list[View]]:
     """One pass fills the cache with the real reply. Then, for each module, row t takes step t again."""
     names, decoder, steps = generator.module_names, generator.decoder, writer.steps
-    lead = len(generator.prefix) - 1
     encoded = generator.encode([writer.source])
     memory = decoder.remember(encoded.states, encoded.knowledge, encoded.context)
     ids = torch.tensor([*generator.prefix, *(step.token for step in steps[:-1])])
@@ -124,7 +121,7 @@ def _views(generator: Generator, writer: Writer) -> dict[str, list[View]]:
     def run(x: Tensor, at: Tensor, modules: Tensor, cache: Cache) -> Tensor:
         return generator.read(x, at, memory, F.one_hot(modules, len(names)).float(), cache, voice)[0]
 
-    real = torch.tensor([names.index(step.module) for step in (*steps[:1] * lead, *steps)])
+    real = torch.tensor([names.index(step.module) for step in steps])
     written = decoder.new_cache(1, len(positions), memory.keys[0])
     run(ids[None], positions[None], real[None], written)
     # A row overwrites only its own position, so the modules can take turns in one copy.
@@ -136,10 +133,8 @@ def _views(generator: Generator, writer: Writer) -> dict[str, list[View]]:
     output = generator.output_layer(listed)
     views = {}
     for index, name in enumerate(names):
-        if lead:  # the prefix goes with a reply's first module, so row 0 reads it again
-            run(ids[None, :lead], positions[None, :lead], torch.full((1, lead), index), rows)
         with _Attention() as attention:
-            h = run(ids[lead:, None], positions[lead:, None], torch.full((len(steps), 1), index), rows)
+            h = run(ids[:, None], positions[:, None], torch.full((len(steps), 1), index), rows)
         best = output(h[:, 0]).float().softmax(-1).masked_fill(banned, 0).topk(SHOWN)
         candidates = (
             tuple((token_texts(writer.tokens, [i])[0], p) for i, p in zip(ids, ps, strict=True))

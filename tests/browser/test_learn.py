@@ -34,6 +34,7 @@ def test_a_student_finishes_every_lesson(visit, settle):
         page.get_by_role("button", name=f"Next: {LESSONS[number - 1].name}").click()
         expect(page.get_by_role("heading", name=LESSONS[number - 1].title)).to_be_visible()
         settle(page)
+        expect(page.get_by_role("heading", name=LESSONS[number - 1].title)).to_be_in_viewport(ratio=1)
 
     expect(predict(page, settle, "No, never")).to_contain_text("The answer: yes, from the first word")
     expect(page.locator(".diagram .masked")).to_contain_text("K, knowledge")
@@ -50,7 +51,7 @@ def test_a_student_finishes_every_lesson(visit, settle):
     expect(page.locator(".segment")).to_have_text(drawn)
 
     go_on(3)
-    expect(predict(page, settle, "About 1%")).to_contain_text("As you predicted")
+    expect(predict(page, settle, "About 0.5%")).to_contain_text("As you predicted")
     styled = page.locator(".segments").last.text_content()
     slide(page, settle, "Strength", "Home")
     expect(page.locator(".segments").last).not_to_have_text(styled)
@@ -68,13 +69,25 @@ def test_a_student_finishes_every_lesson(visit, settle):
     for row in (0, 2):  # the best reading, and the best word order
         expect(page.locator(".rk-row").nth(row)).not_to_have_text(before[row])
 
+    go_on(6)
+    expect(predict(page, settle, "Yes, against the fact")).to_contain_text("As you predicted")
+    expect(page.get_by_text("This candidate passes the checks")).to_be_visible()
+    press(page, settle, "yes", "radio")
+    expect(page.get_by_text("Segue would reject this candidate")).to_be_visible()
+    claim = "It carries <b>40</b> cars for $5 or $9."
+    page.get_by_label("A false reply that sounds true").fill(claim)
+    page.keyboard.press("Enter")
+    expect(page.locator(".judged")).to_contain_text(claim)
+    expect(page.locator(".st-key-judgement")).to_contain_text("Segue would reject this candidate")
+    expect(page.locator(".katex-error")).to_have_count(0)
+
     press(page, settle, "1 · Segments", "radio")
     expect(page.locator(".st-key-question")).to_contain_text("The answer:")
     expect(page.locator(".written")).to_contain_text("The reply ends.")
 
 
 def test_a_link_restores_a_students_own_turn_and_step(visit, settle):
-    fact = "The <b>Café</b> 🎉 cost $5, and now it costs $9."
+    fact = "The *Café* &amp; bar cost $5, and now it costs $9."
     page = visit("learn")
     press(page, settle, "Your own", "radio")
     page.get_by_label("A fact").fill(fact)

@@ -10,7 +10,7 @@ from pipeline.lessons.boundaries import Gap, relax, sample_latents, soft_samples
 from pipeline.turns import Turn
 from tests import tiny
 
-TURN = Turn(("Is it light?",), ("It weighs 1.2 kg.",), "Café 🎉 yes, it weighs 1.2 kg.")
+TURN = Turn(("Is it light?",), ("It weighs 1.2 kg.",), "Café 🎉 yes, it weighs ≤1.2 kg.")
 
 
 @pytest.fixture(scope="module")

@@ -3,10 +3,11 @@ import math
 import pytest
 import torch
 
-from pipeline.decoding.writer import Steering, Writer
-from pipeline.generator.tokens import EOS
+from pipeline.decoding.constraints import shortlist
+from pipeline.decoding.plans import Steering
+from pipeline.decoding.writer import Writer
 from pipeline.lessons.examples import PLAN
-from pipeline.lessons.tracing import token_texts, trace
+from pipeline.lessons.tracing import token_name, token_texts, trace
 from tests import tiny
 
 
@@ -14,7 +15,8 @@ from tests import tiny
 def traced():
     tokens, generator = tiny.tokens(), tiny.generator(styles=("positive",))
     kept = tuple(zip(("Oh I see.", "It weighs 1.2 kg", "and I love it."), PLAN, strict=True))
-    writer = Writer(tokens, tokens.source(["It weighs 1.2 kg."], ["Is it light?"]), Steering(kept=kept))
+    source = tokens.source(["It weighs 1.2 kg."], ["Is it light?"], "yes")
+    writer = Writer(tokens, source, Steering("positive", kept=kept))
     return generator, writer, trace(generator, writer)
 
 
@@ -44,15 +46,15 @@ def test_a_what_if_equals_teacher_forcing_with_that_one_step_changed(traced, ind
     generator, writer, result = traced
     modules = [generator.module_names.index(step.module) for step in writer.steps[: index + 1]]
     modules[index] = generator.module_names.index(module)
-    reply = torch.tensor([[*(step.token for step in writer.steps[:index]), EOS]])
+    reply = torch.tensor([[*(step.token for step in writer.steps[:index]), writer.tokens.eos]])
     one_hot = torch.eye(len(PLAN))[modules][None]
     with torch.no_grad():
         encoded = generator.encode([writer.source])
-        state = generator.force(encoded, reply, torch.zeros(1, index + 1), one_hot, None).states[0, -1]
-    logits = generator.embedding.weight @ state
-    (first, p), (second, q) = [c for c in result.tokens[index].views[module].candidates if c[0]][:2]
-    ids = {text: i for i in [*range(300), *writer.source.ids] for text in token_texts(writer.tokens, [i])}
-    ids |= {text: writer.tokens.ids(text.strip())[0] for text in (first, second) if text not in ids}
+        state = generator.force(encoded, reply, torch.zeros(1, index + 1), one_hot, 2).states[0, -1]
+    logits = generator.base.output.weight @ state
+    (first, p), (second, q) = result.tokens[index].views[module].candidates[:2]
+    listed = shortlist(generator, writer.tokens, writer.source, writer.steering).nonzero()[:, 0].tolist()
+    ids = dict(zip(token_texts(writer.tokens, listed), listed, strict=True))
     assert math.log(p / q) == pytest.approx(float(logits[ids[first]] - logits[ids[second]]), abs=1e-3)
 
 
@@ -67,5 +69,15 @@ def test_the_fact_reaches_the_context_module_from_the_first_word():
 
 
 def test_tokens_join_to_the_exact_text():
-    text = "Café 🎉 naïve <b>"
+    text = "Café *a* costs $5 & more"
     assert "".join(token_texts(tiny.tokens(), tiny.tokens().ids(text))) == " " + text
+
+
+def test_the_source_shows_its_markers_and_the_kind_of_answer(traced):
+    *_, result = traced
+    assert "".join(result.source[: result.split]) == " context It weighs 1.2 kg."
+    assert "".join(result.source[result.split :]) == " question: Is it light? reply: yes[EOS]"
+
+
+def test_a_token_that_is_only_a_space_has_a_name():
+    assert [token_name(text) for text in (" cat", " ", "")] == ["cat", "[space]", "[EOS]"]
