@@ -1,5 +1,7 @@
 """What Segue knows: an example, typed text, and documents."""
 
+from typing import Any
+
 import streamlit as st
 
 from app import frame, links, model
@@ -23,7 +25,12 @@ def examples() -> None:
     )
     key = "example-list" if frame.presenting() else "example"
     st.session_state[key] = chosen
-    options = {"key": key, "on_change": _choose, "args": (key,), "label_visibility": "collapsed"}
+    options: dict[str, Any] = {
+        "key": key,
+        "on_change": _choose,
+        "args": (key,),
+        "label_visibility": "collapsed",
+    }
     if frame.presenting():
         st.selectbox("Example", [*EXAMPLES, OWN], index=None, placeholder="Examples", **options)
     else:
@@ -77,7 +84,7 @@ def prepare() -> None:
 def _add(data: bytes, name: str) -> None:
     """A document takes the place of its namesake, and of an example."""
     documents = (*(d for d in INPUTS["documents"] if d.name != name), read_document(data, name))
-    changed = {"documents": documents}
+    changed: dict[str, Any] = {"documents": documents}
     for example in EXAMPLES.values():
         if INPUTS["knowledge"] == example.knowledge:
             changed |= {"knowledge": ""}
