@@ -95,14 +95,14 @@ def answer(
     then leaves the queue.
     """
     segue()
-    status = status or st.empty()
+    status, drawn = status or st.empty(), None
     try:
         with closing(_loader().service.stream(request)) as updates:
             for update in updates:
                 if not update.finished:
                     status.caption(_doing(update, request))
-                    if update.replies and on_drafts:
-                        on_drafts(update.replies)
+                    if on_drafts and update.replies and update.replies != drawn:
+                        on_drafts(drawn := update.replies)
     except SegueError:
         status.empty()
         raise
@@ -112,7 +112,8 @@ def answer(
 
 def _doing(update: Update, request: Request) -> str:
     if update.place:
-        return f":shimmer[Waiting: you are number {update.place} in the queue]"
+        state = "First drafts. For the finished replies" if update.replies else "Waiting"
+        return f":shimmer[{state}: you are number {update.place} in the queue]"
     if update.loading:
         return ":shimmer[Loading the model]"
     ranked = request.controls.decoding == "ranked"

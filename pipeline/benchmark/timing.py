@@ -7,7 +7,7 @@ from functools import partial
 from statistics import fmean
 from typing import TYPE_CHECKING, TypeVar
 
-from pipeline.decoding.batch import decode
+from pipeline.decoding.lineup import decode_lines
 from pipeline.decoding.replies import Controls, Request
 from pipeline.decoding.writer import Writer
 from pipeline.generator.models import Models
@@ -44,19 +44,18 @@ def measure(
     report: Callable[[int, int], object],
     quick: bool = False,
 ) -> Timings:
-    """Every second turn, or if `quick` every eighth, is timed alone and as a click, and all of them in batches."""
-    _race(models, rivals, turns[:2]), _click(models, turns[0])  # loads everything
-    singles, firsts, clicks, lengths, threes = [], [], [], [], []
-    alone = turns[:: 8 if quick else 2]
+    """Every second turn (if `quick`, every ninth) is timed alone and as a click, and all in batches."""
+    _race(models, rivals, turns[-1:]), _click(models, turns[-1])  # loads everything
+    singles, firsts, clicks, lengths = [], [], [], []
+    alone = turns[:: 9 if quick else 2]
     for number, turn in enumerate(alone):
+        clicks.append(_click(models, turn))  # first, or the reader would remember the turn
         seconds, writers = _race(models, rivals, [turn], number)
         singles.append(seconds)
         lengths.append(len(writers[0].steps))
-        firsts.append(_first_word(models, rivals, _greedy(turn, number), writers[0]))
-        clicks.append(_click(models, turn))
-        if number % 3 == 0:
-            threes.append(_race(models, rivals, turns[2 * number : 2 * number + 3])[0])
+        firsts.append(_first_word(models, rivals, _greedy(turn, number)))
         report(number + 1, len(alone) + 1)
+    threes = [_race(models, rivals, turns[at : at + 3])[0] for at in range(0, len(turns), 24 if quick else 6)]
     whole = [_race(models, rivals, turns)[0] for _ in range(1 if quick else 2)]
     report(len(alone) + 1, len(alone) + 1)
     first_words, click = map(fmean, zip(*clicks, strict=True))
@@ -72,25 +71,20 @@ def _greedy(turn: Turn, number: int) -> Request:
 def _race(
     models: Models, rivals: Mapping[str, "Rival"], turns: Sequence[Turn], number: int = 0
 ) -> tuple[Seconds, list[Writer]]:
-    """Segue's time runs from text to finished replies. The rivals get its tokens, and its mean length."""
+    """From source tokens to text, which is all that the rivals do. They write the mean of Segue's lengths."""
 
-    def segue() -> list[Writer]:
-        attempts = [Attempt.at(models, _greedy(turn, number)) for turn in turns]
-        writers = [writer for attempt in attempts for writer in attempt.all_writers]
-        for _ in decode(attempts[0].generator, writers):
-            pass
-        for attempt in attempts:
-            attempt.replies(shipped_ranker(models))
-        return writers
-
-    own, writers = _timed(segue)
+    attempts = [Attempt.at(models, _greedy(turn, number)) for turn in turns]
+    lines = [line for attempt in attempts for line in attempt.lines]
+    own, _ = _timed(lambda: [*decode_lines(models, lines), *(attempt.drafts() for attempt in attempts)])
+    writers = [line.writers[0] for line in lines]
     length = round(fmean(len(writer.steps) for writer in writers))
     return {SEGUE: own} | _rivals(rivals, writers, length), writers
 
 
-def _first_word(models: Models, rivals: Mapping[str, "Rival"], request: Request, writer: Writer) -> Seconds:
-    own, _ = _timed(lambda: next(write(models, shipped_ranker(models), request)))
-    return {SEGUE: own} | _rivals(rivals, [writer], 1)
+def _first_word(models: Models, rivals: Mapping[str, "Rival"], request: Request) -> Seconds:
+    (line,) = Attempt.at(models, request).lines
+    own, _ = _timed(lambda: next(decode_lines(models, [line])))
+    return {SEGUE: own} | _rivals(rivals, line.writers, 1)
 
 
 def _rivals(rivals: Mapping[str, "Rival"], writers: Sequence[Writer], length: int) -> Seconds:

@@ -12,7 +12,7 @@ from typing import Any
 
 from pipeline.cli import Commands
 from pipeline.errors import SegueError
-from pipeline.turns import read_turns
+from pipeline.turns import DEFAULT_STRUCTURE, read_turns
 
 LIBRARIES = ("torch", "onnxruntime", "transformers", "ctranslate2")
 CLICKS = 5  # of each visitor
@@ -67,6 +67,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _speed(arguments: argparse.Namespace, threads: int) -> dict[str, Any]:
     from pipeline.benchmark import footprint, inputs, rivals, timing
     from pipeline.cli._progress import Bars
+    from pipeline.generator.checkpoints import family_of
     from pipeline.generator.models import Models
     from pipeline.pretrained import hub
 
@@ -75,13 +76,15 @@ def _speed(arguments: argparse.Namespace, threads: int) -> dict[str, Any]:
         bars("Loading", 0, 1)
         for model in hub.SERVING:
             model.folder()  # a download is no part of start-up
-        loaded = rivals.load(threads)
+        base = family_of(DEFAULT_STRUCTURE, timing.STYLES).model
+        loaded = rivals.load(base, threads)
         figures = asdict(timing.measure(Models(), loaded, turns, partial(bars, "Timing"), arguments.quick))
         if not arguments.quick:
             bars("Starting afresh", 0, 1)
             figures["first_start"], figures["start"] = map(asdict, footprint.starts(threads))
             bars("Starting afresh", 1, 1)
     return figures | {
+        "base": base.name,
         "inputs": arguments.file.name if arguments.file else "built-in, model-written",
         "versions": {name: version(name) for name in LIBRARIES},
     }
@@ -114,6 +117,7 @@ def _speed_table(figures: dict[str, Any]) -> list[str]:
         *lines,
         "",
         "In brackets: Segue's time over theirs.",
+        f"Base model: {figures['base']}.",
         f"Inputs: {figures['inputs']}; {figures['reply_tokens']:.1f} tokens a reply.",
         f"Threads: {figures['threads']}; {figures['machine']}; "
         + ", ".join(f"{name} {number}" for name, number in figures["versions"].items()),

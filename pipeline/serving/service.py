@@ -4,33 +4,33 @@
     for update in service.stream(request):  # raises Busy, or the request's own SegueError
         show(update.place, update.replies)  # leave the loop, and the work stops
 
-Requests are answered one at a time, in order. One already fills the cores, and nothing that a reply is
-computed from is shared with another. Importing this loads no model library.
+One thread writes every reply, in the order that crowd.py sets. Importing this loads no model library.
 """
 
 import atexit
 import logging
 import sys
 import threading
-import time
 import weakref
 from collections.abc import Callable, Generator, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import count
 from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
 from pipeline.decoding.replies import Reply, Request
 from pipeline.errors import SegueError
+from pipeline.serving.tickets import Stage, Ticket
 from pipeline.turns import Turn
 
 if TYPE_CHECKING:
     from pipeline.api import Segue
+    from pipeline.serving.crowd import Crowd
 
-CAPACITY = 64  # requests waiting or being answered: two classes
+CAPACITY = 500  # requests waiting or being answered; a visitor has one at a time
 CACHE_SIZE = 200  # answers; a long input counts once more for each `CACHE_UNIT` characters
 CACHE_UNIT = 20_000
-DRAFT_INTERVAL = 0.08  # seconds; drawing drafts faster than this would only slow the writing
 HEARTBEAT = 1.0  # seconds; a caller hears at least this often, so that it can notice that its visitor left
 SWITCH_INTERVAL = 0.0005  # seconds
 WARM_UP = Request(Turn(("Tell me about it.",), ("It is a bicycle. It weighs 9 kg.",)))
@@ -42,27 +42,11 @@ class Busy(SegueError):
 
 @dataclass(frozen=True)
 class Update:
-    place: int = 0  # how many requests are ahead of this one
-    replies: tuple[Reply, ...] = ()  # none while it waits, then drafts, and last the finished ones
+    place: int = 0  # how many requests are ahead of this one; 0 while it is being written
+    replies: tuple[Reply, ...] = ()  # none at first, then drafts, and last the finished ones
     finished: bool = False
     cached: bool = False
     loading: bool = False  # no reply has been written yet, so the models may still be loading
-
-
-@dataclass(eq=False)
-class _Ticket:
-    """A request in the queue. Visitors who ask for the same thing share one."""
-
-    request: Request
-    visitors: int = 0
-    replies: tuple[Reply, ...] = ()
-    finished: bool = False
-    error: str | None = None
-    changed: threading.Event = field(default_factory=threading.Event)
-
-    def announce(self) -> None:
-        changed, self.changed = self.changed, threading.Event()
-        changed.set()
 
 
 def _segue() -> "Segue":
@@ -86,7 +70,8 @@ class Service:
         self._segue: Segue | None = None
         self._loading = threading.Lock()
         self._lock = threading.RLock()  # the garbage collector may close a stream at any moment
-        self._queue: dict[Request, _Ticket] = {}  # in order of arrival
+        self._queue: dict[Request, Ticket] = {}  # in order of arrival
+        self._numbers = count()
         self._worker: threading.Thread | None = None
         self._warm = False
         self._cache: LRUCache[Request, tuple[Hashable, tuple[Reply, ...]]] = LRUCache(cache_size, _size)
@@ -123,7 +108,8 @@ class Service:
                 with self._lock:
                     if ticket.finished:
                         break
-                    changed, place = ticket.changed, list(self._queue.values()).index(ticket)
+                    changed, writing = ticket.changed, ticket.stage is Stage.WRITING
+                    place = 0 if writing else list(self._queue.values()).index(ticket)
                     update = Update(place, ticket.replies, loading=not self._warm)
                 yield update
                 changed.wait(HEARTBEAT)
@@ -134,7 +120,7 @@ class Service:
         yield Update(replies=ticket.replies, finished=True)
 
     def close(self) -> None:
-        """Turn away every request in the queue, and wait for the one being written to stop."""
+        """Turn away every request in the queue, and wait for the writing to stop."""
         with self._lock:
             worker = self._worker
             for ticket in list(self._queue.values()):
@@ -142,24 +128,26 @@ class Service:
         if worker:
             worker.join(10)
 
-    def _join(self, request: Request) -> _Ticket:
+    def _join(self, request: Request) -> Ticket:
+        weights = _weights_version()
         with self._lock:
             if request not in self._queue and len(self._queue) >= self._capacity:
                 raise Busy(f"the server is busy with {len(self._queue)} requests: try again in a moment")
-            ticket = self._queue.setdefault(request, _Ticket(request))
+            if (ticket := self._queue.get(request)) is None:
+                ticket = self._queue[request] = Ticket(request, next(self._numbers), weights)
             ticket.visitors += 1
             if self._worker is None:
                 self._worker = threading.Thread(target=self._work, name="segue-service", daemon=True)
                 self._worker.start()
             return ticket
 
-    def _leave(self, ticket: _Ticket) -> None:
+    def _leave(self, ticket: Ticket) -> None:
         with self._lock:
             ticket.visitors -= 1
             if not ticket.visitors:
                 self._finish(ticket, "the request was abandoned")
 
-    def _finish(self, ticket: _Ticket, error: str | None = None) -> None:
+    def _finish(self, ticket: Ticket, error: str | None = None) -> None:
         with self._lock:
             if not ticket.finished:
                 ticket.finished, ticket.error = True, error
@@ -168,41 +156,46 @@ class Service:
                 del self._queue[ticket.request]
 
     def _work(self) -> None:
+        crowd = None
         while True:
             with self._lock:
-                if (ticket := next(iter(self._queue.values()), None)) is None:
+                if not (queue := list(self._queue.values())):
                     self._worker = None
                     return
             try:
-                self._write(ticket)
-            except SegueError as error:
-                self._finish(ticket, str(error))
+                crowd = crowd or self._crowd()
+                crowd.step(queue)
             except Exception as error:  # one request's failure must not stop the queue
-                logging.getLogger(__name__).exception("A request failed")
-                self._finish(
-                    ticket, f"an unexpected {type(error).__name__}; the server's console has details"
-                )
+                self._fail(queue[0], error)
 
-    def _write(self, ticket: _Ticket) -> None:
-        segue, version, shown = self.segue, _weights_version(), 0.0
-        for replies in segue.stream(ticket.request):
-            self._warm = True
-            with self._lock:
-                if not replies[0].draft:
-                    ticket.replies = replies
-                    if _size((version, replies)) <= self._cache.maxsize:
-                        self._cache[ticket.request] = version, replies
-                    self._finish(ticket)
-                if ticket.finished:
-                    return
-                if time.monotonic() - shown >= DRAFT_INTERVAL:
-                    ticket.replies, shown = replies, time.monotonic()
-                    ticket.announce()
+    def _crowd(self) -> "Crowd":
+        models = self.segue.models  # first, so that only one thread imports torch
+        from pipeline.serving.crowd import Crowd
+
+        return Crowd(models, self._show, self._fail)
+
+    def _show(self, ticket: Ticket, replies: tuple[Reply, ...]) -> None:
+        with self._lock:
+            ticket.replies, self._warm = replies, True
+            if replies[0].draft:
+                ticket.announce()
+                return
+            if _size(kept := (ticket.weights, replies)) <= self._cache.maxsize:
+                self._cache[ticket.request] = kept
+            self._finish(ticket)
+
+    def _fail(self, ticket: Ticket, error: Exception) -> None:
+        if isinstance(error, SegueError):
+            self._finish(ticket, str(error))
+        else:
+            logging.getLogger(__name__).error("A request failed", exc_info=error)
+            self._finish(ticket, f"an unexpected {type(error).__name__}; the server's console has details")
 
 
 def _size(kept: tuple[Hashable, tuple[Reply, ...]]) -> int:
-    turn = kept[1][0].request.turn
-    return 1 + sum(map(len, turn.knowledge + turn.context)) // CACHE_UNIT
+    request = kept[1][0].request
+    passages = [passage.text for document in request.documents for passage in document.passages]
+    return 1 + sum(map(len, (*request.turn.knowledge, *request.turn.context, *passages))) // CACHE_UNIT
 
 
 _EVERY_SERVICE: weakref.WeakSet[Service] = weakref.WeakSet()

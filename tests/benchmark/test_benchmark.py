@@ -1,8 +1,9 @@
 """That the benchmark runs and counts what it says. No test here depends on how long anything takes."""
 
 import json
+import shutil
 import socket
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -10,6 +11,8 @@ from pipeline import SegueError, Turn
 from pipeline.benchmark import classroom, inputs, timing
 from pipeline.cli import bench, main
 from pipeline.generator.models import Models
+from pipeline.generator.tokens import Source
+from pipeline.pretrained import hub
 
 
 @pytest.mark.slow
@@ -26,8 +29,34 @@ def test_the_rivals_get_segues_sources_and_its_length():
     assert list(timings.seconds) == ["segue", "transformers", "ctranslate2"]
     assert 0 < timings.compare_first_words < timings.compare_click
     start = {"seconds": 1.0, "peak_megabytes": 900.0}
-    rest = {"start": start, "first_start": start, "inputs": "", "threads": 1, "machine": "", "versions": {}}
+    rest = {
+        "start": start,
+        "first_start": start,
+        "base": "",
+        "inputs": "",
+        "threads": 1,
+        "machine": "",
+        "versions": {},
+    }
     assert f"{timings.seconds['segue']:.3f}" in bench._speed_table(asdict(timings) | rest)[1]
+
+
+@pytest.mark.slow
+def test_both_rivals_run_a_t5_for_as_long_as_they_are_told(tmp_path, monkeypatch):
+    pytest.importorskip("ctranslate2")
+    from transformers import T5Config, T5ForConditionalGeneration
+
+    from pipeline.benchmark import rivals
+
+    sizes = {"d_model": 16, "d_kv": 8, "num_heads": 2, "d_ff": 32, "num_layers": 1, "num_decoder_layers": 1}
+    config = T5Config.from_pretrained(hub.FLAN.folder(), **sizes)
+    T5ForConditionalGeneration(config).save_pretrained(tmp_path / "tiny")
+    shutil.copy(hub.FLAN.folder() / "tokenizer.json", tmp_path / "tiny")
+    monkeypatch.setenv("SEGUE_MODELS", str(tmp_path))
+    monkeypatch.setenv("SEGUE_CACHE", str(tmp_path))
+    sources = [Source((37, 1712, 1), 1), Source((37, 1782, 19, 270, 1), 1)]
+    for rival in rivals.load(replace(hub.FLAN, name="tiny"), threads=1).values():
+        assert [rival(sources, length) for length in (1, 7)] == [[1, 1], [7, 7]]
 
 
 def test_a_rival_that_stops_early_is_not_timed():

@@ -1,15 +1,15 @@
-import queue
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
+from dataclasses import replace
 
 import pytest
 import torch
 
 from pipeline import Controls, Request, SegueError, Turn
 from pipeline.generator import checkpoints
+from pipeline.knowledge.findings import Document, Passage
 from pipeline.serving import service as module
 from pipeline.serving.service import CACHE_UNIT, Busy, Service
 
@@ -18,33 +18,11 @@ def request(text, **controls):
     return Request(Turn(knowledge=(text,)), controls=Controls(**controls))
 
 
-class Echo:
-    """Stands in for the generator: a draft, then a pause until `go` is set, then the knowledge itself."""
-
-    def __init__(self):
-        self.go, self.started, self.completed = threading.Event(), queue.Queue(), []
-
-    def stream(self, asked):
-        (text,) = asked.turn.knowledge
-        self.started.put(text)
-        if text == "refused":
-            raise SegueError("that will not do")
-        if text == "bug":
-            raise KeyError(text)
-        draft = (SimpleNamespace(request=asked, text=text[:1], draft=True),)
-        yield draft
-        assert self.go.wait(30)
-        yield draft
-        self.completed.append(text)
-        yield (SimpleNamespace(request=asked, text=text, draft=False),)
-
-
 @pytest.fixture
-def echo(tmp_path, monkeypatch):
-    monkeypatch.setenv("SEGUE_HOME", str(tmp_path))
-    made = Echo()
-    yield made
-    made.go.set()
+def echo(echo):
+    echo.go.clear()
+    yield echo
+    echo.go.set()
 
 
 def final(stream):
@@ -54,8 +32,8 @@ def final(stream):
 def test_a_visitor_sees_the_place_fall_then_drafts_then_the_reply(echo):
     service = Service(lambda: echo)
     first, second, third = (service.stream(request(text)) for text in ("one", "two", "three"))
-    assert [next(stream).place for stream in (first, second, third)] == [0, 1, 2]
     assert next(update for update in first if update.replies).replies[0].draft
+    assert [next(stream).place for stream in (first, second, third)] == [0, 1, 2]
     second.close()
     assert next(third).place == 1
     echo.go.set()
@@ -67,7 +45,8 @@ def test_a_visitor_sees_the_place_fall_then_drafts_then_the_reply(echo):
 def test_a_full_queue_says_busy_but_still_takes_a_request_that_is_in_it(echo):
     service = Service(lambda: echo, capacity=2)
     streams = [service.stream(request(text)) for text in ("one", "two", "two")]
-    assert [next(stream).place for stream in streams] == [0, 1, 1]
+    assert next(update for update in streams[0] if update.replies)
+    assert [next(stream).place for stream in streams[1:]] == [1, 1]
     with pytest.raises(Busy, match="busy"):
         service.answer(request("three"))
     echo.go.set()
@@ -79,8 +58,8 @@ def test_a_full_queue_says_busy_but_still_takes_a_request_that_is_in_it(echo):
 def test_abandoned_requests_stop_or_never_start(echo):
     service = Service(lambda: echo)
     running, waiting = service.stream(request("running")), service.stream(request("waiting"))
-    next(running), next(waiting)
-    assert echo.started.get(timeout=30) == "running"
+    assert next(update for update in running if update.replies) and next(waiting)
+    assert echo.started.get_nowait() == "running"
     del running, waiting
     echo.go.set()
     service.answer(request("next"))
@@ -115,7 +94,8 @@ def test_the_cache_serves_only_equal_requests_and_drops_the_least_recent(echo):
     assert [final(service.stream(r)).cached for r in asked] == [False, True, False, True, False, True]
     assert not final(service.stream(request("a", seed=1))).cached
     too_long = request("x" * 2 * CACHE_UNIT)
-    assert [final(service.stream(too_long)).cached for _ in range(2)] == [False, False]
+    in_a_file = replace(request("a"), documents=(Document("faq", (Passage("x" * 2 * CACHE_UNIT),)),))
+    assert not any(final(service.stream(asked)).cached for asked in (too_long, in_a_file) * 2)
 
 
 def test_teaching_empties_the_cache(echo):
@@ -137,13 +117,15 @@ def test_a_failure_reaches_its_own_visitor_and_the_queue_goes_on(echo, text, mes
     assert service.answer(request("fine"))[0].text == "fine"
 
 
-def test_thirty_visitors_share_one_load_and_each_gets_their_own_text(echo):
-    echo.go.set()
+def test_a_hundred_visitors_at_once_share_one_load_and_each_gets_their_own_text(echo):
     loads = []
     service = Service(lambda: loads.append(1) or echo)
-    texts = [f"fact {number}" for number in range(150)]
-    with ThreadPoolExecutor(30) as pool:
-        assert list(pool.map(lambda text: service.answer(request(text))[0].text, texts)) == texts
+    texts = [f"fact {number}" for number in range(100)]
+    streams = [service.stream(request(text)) for text in texts]
+    with ThreadPoolExecutor(100) as pool:
+        assert not any(update.finished for update in pool.map(next, streams))
+        echo.go.set()
+        assert [update.replies[0].text for update in pool.map(final, streams)] == texts
     assert loads == [1]
 
 
@@ -151,6 +133,7 @@ def test_a_waiting_visitor_keeps_hearing_and_is_told_of_a_shutdown(echo, monkeyp
     monkeypatch.setattr(module, "HEARTBEAT", 0.001)
     service = Service(lambda: echo)
     service.warm_up(request("first"))
+    assert echo.paused.wait(30)
     waiting = service.stream(request("second"))
     assert [next(waiting).place for _ in range(5)] == [1] * 5
     closing = threading.Thread(target=service.close)
