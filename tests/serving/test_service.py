@@ -10,6 +10,7 @@ import torch
 from pipeline import Controls, Request, SegueError, Turn
 from pipeline.generator import checkpoints
 from pipeline.knowledge.findings import Document, Passage
+from pipeline.pretrained import hub
 from pipeline.serving import service as module
 from pipeline.serving.service import CACHE_UNIT, Busy, Service
 
@@ -104,7 +105,8 @@ def test_teaching_empties_the_cache(echo):
     for lesson in range(2):
         service.answer(request("a"))
         assert final(service.stream(request("a"))).cached
-        checkpoints.write(checkpoints.user_root(), "style", "mine", {"lesson": torch.tensor(lesson)}, {})
+        weights = {"lesson": torch.tensor(lesson)}
+        checkpoints.write(checkpoints.user_root(), "style", "mine", weights, {}, hub.BART)
         assert not final(service.stream(request("a"))).cached
 
 
