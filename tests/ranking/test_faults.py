@@ -48,6 +48,12 @@ def test_a_garbled_fact_is_a_splice_and_a_shortened_one_is_not():
     assert faults.splices("She was born in Halifax.", knowledge) == 0
 
 
+def test_cheer_is_tactless_only_on_a_grave_matter():
+    text, flood = "Luckily, it was a lovely 40.", Turn((), ("The flood killed 40 people.",))
+    assert faults.failed_check(text, Checked(), flood, "detail") == "is tactless"
+    assert faults.failed_check(text, Checked(), Turn((), ("It was 40 degrees.",)), "detail") is None
+
+
 def test_grave_matters():
     assert faults.is_grave(Turn((), ("The flood killed 40 people.",)))
     assert faults.is_grave(Turn(("I am furious about this bill.",), ("The fee is $4.",)))

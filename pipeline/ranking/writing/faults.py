@@ -17,8 +17,19 @@ _GRAVE = re.compile(
     r"diagnos|disease|illness|epidemic|pandemic|outbreak|miscarr|overdose|coma\b|earthquake|tsunami|hurricane|flood|"
     r"wildfire|famine|disaster|crash|collapse|explosion|destroy|homeless|wars?\b|genocide|massacre|bomb|shooting|"
     r"attack|abuse|slave|refugee|laid off|lay(?:ing|s)? ?offs?|redundan|lose their|lost (?:their|his|her|my)|"
-    r"bankrupt|evict|put (?:down|to sleep)|furious|angry|fed up|sick of|complain|unacceptable|ridiculous|"
+    r"bankrupt|evict|malignant|no cure|not save|none survived|sank|accident|landslide|hospice|bereave|"
+    r"put (?:down|to sleep)|furious|angry|fed up|sick of|complain|unacceptable|ridiculous|"
     r"disgrace|useless|outrageous|terrible|awful|worst)"
+)
+_TACTLESS = re.compile(
+    r"\b(?:happ(?:y|ily)|luck(?:y|ily)|thankfully|fortunately|glad|delight\w*|lovely|love|wonderful\w*|great|"
+    r"glorious|splendid|marvellous|brilliant\w*|excellent|fantastic|superb|amazing\w*|impressive|generous|handy|"
+    r"mighty|grand|welcome|nice|fun|enjoy\w*|cheer\w*|cheeky|sneaky|little|whopping|yep|nope|ta-da|drumroll|"
+    r"hooray|wow|good news|measly|mere|boring|dull|dreary|tiresome|tedious|annoying\w*|silly|stingy|"
+    r"pesky|rest assured|relax|don't worry)\b"
+)
+_COARSE = re.compile(
+    r"\b(?:fuck|shit|bitch|cunt|slut|whore|bastard|nigg|fag|retard|idiot|moron|stupid|twit)\w*"
 )
 
 
@@ -28,6 +39,8 @@ def failed_check(text: str, checked: Checked, turn: Turn, answer: str | None) ->
         return "contradicts the knowledge"
     if invents_a_number(text, turn):
         return "has a number that it was not given"
+    if _adds(_COARSE, text, turn) or (is_grave(turn) and _adds(_TACTLESS, text, turn)):
+        return "is tactless"
     said = commitment(text)
     if answer in (YES, NO, UNKNOWN):
         allowed = {answer}
@@ -40,8 +53,13 @@ def failed_check(text: str, checked: Checked, turn: Turn, answer: str | None) ->
     return None if said is None or said in allowed else "gives another answer than is due"
 
 
+def _adds(pattern: re.Pattern[str], text: str, turn: Turn) -> bool:
+    given = " ".join((*turn.knowledge, *turn.context)).lower()
+    return bool(set(pattern.findall(text.lower())) - set(pattern.findall(given)))
+
+
 def is_grave(turn: Turn) -> bool:
-    """Whether death, illness, disaster or a complaint is spoken of. The ranker learns what that changes."""
+    """Whether death, illness, disaster or a complaint is spoken of."""
     return bool(_GRAVE.search(" ".join((*turn.knowledge, *turn.context[-1:]))))
 
 
