@@ -82,7 +82,7 @@ def owners(texts: Sequence[str], asked: int) -> set[int]:
 
 
 def run(visitors: int, clicks: int, requests: int, port: int, threads: int, report: Report) -> ClassRun:
-    """Each visitor asks for default Compare clicks. Greedy ones follow, until there have been `requests`."""
+    """Each visitor asks for default Compare clicks. Greedy ones follow, up to `requests` in all."""
     asked = visitors * clicks
 
     def crowd(stage: str, visitors: int, numbers: range, greedy: bool = False) -> list[Visit]:

@@ -44,7 +44,7 @@ def measure(
     report: Callable[[int, int], object],
     quick: bool = False,
 ) -> Timings:
-    """Every second turn (if `quick`, every ninth) is timed alone and as a click, and all in batches."""
+    """Every second turn (if `quick`, ninth) is timed alone and as a click, and all in batches."""
     _race(models, rivals, turns[-1:]), _click(models, turns[-1])  # loads everything
     singles, firsts, clicks, lengths = [], [], [], []
     alone = turns[:: 9 if quick else 2]
