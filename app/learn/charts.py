@@ -92,7 +92,8 @@ def next_words(curves: Curves, strength: float) -> go.Figure:
         )
         for symbol, (word, values) in enumerate(curves.items())
     ]  # fmt: skip
-    figure = _figure(lines, hovermode="x", xaxis={"title": "Strength", "dtick": 0.25}, yaxis=_SHARE)
+    share = {"rangemode": "tozero", "tickformat": ".0%"}
+    figure = _figure(lines, hovermode="x", xaxis={"title": "Strength", "dtick": 0.25}, yaxis=share)
     return figure.add_vline(strength, line={"dash": "dot", "color": palette.GREY})
 
 

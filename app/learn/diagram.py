@@ -14,7 +14,7 @@ def diagram_html(trace: Trace, index: int, module: str) -> str:
     stages = {
         "1 · Encoder, and the attention mask": _source(trace, view),
         "2 · Decoder": _modules(trace, index, module),
-        "3 · Next-word candidates": _candidates(view),
+        "3 · Next-token candidates": _candidates(view),
     }
     arrow = '<div class="arrow" aria-hidden="true">→</div>'
     boxes = arrow.join(f'<div class="stage"><h6>{name}</h6>{body}</div>' for name, body in stages.items())

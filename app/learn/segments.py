@@ -23,8 +23,8 @@ def show() -> Answer:
     note(
         "Step to the middle of the fact, and give that step to the context module. The order of modules is "
         "planned here, so that all three speak; left alone, the prior chooses. Attention is the mean over "
-        "all layers and heads. The words *context*, *question:* and *reply:* are markers that Segue adds, "
-        "and what follows *reply:* is the kind of answer that is due (lesson 6)."
+        "all layers and heads, and much of it idles on [EOS] or on some small word. Segue adds the markers "
+        "*context*, *question:* and *reply:*, and then the kind of answer that is due (lesson 6)."
     )
     return Answer(
         2,

@@ -38,7 +38,7 @@ def show() -> Answer:
     note(
         "Confidence is the generator's probability of its own tokens, as a geometric mean. Which of the two "
         "bars tells a false reply from a true one? The reader and the checker share one network, so they can "
-        "be wrong together."
+        "be wrong together. Can you find an example in which only one of them catches a wrong answer?"
     )
     _game(turn)
     return _answer(computed(trial, DENIED))

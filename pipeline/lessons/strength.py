@@ -19,7 +19,7 @@ from pipeline.replying import Attempt
 from pipeline.turns import Turn
 
 SENTIMENTS = ("positive", "negative")
-STEM = "It has a"  # after which either sentiment may follow
+STEM = "It's a really"  # after which either sentiment may follow
 SHOWN = 5  # next words
 
 Curves = Mapping[str, tuple[float, ...]]  # a word's probability at each of STRENGTHS

@@ -13,7 +13,7 @@ from pipeline.replying import Attempt
 from pipeline.text.measures import Shares, copied, f1, shares
 from pipeline.turns import PLAIN, Segment, Turn
 
-SAMPLES = 10  # replies of each structure
+SAMPLES = 8  # replies of each structure
 
 
 @dataclass(frozen=True)
