@@ -87,10 +87,13 @@ def checker_lessons(models: Models, corpora: Corpora, rng: random.Random) -> lis
     turns = answers.turns("train")
     corrupted = replies.corrupted(rng.sample(turns, len(turns) // 2), rng)
     begin = [t for t in begin_halves(corpora)[0] if len(" ".join(t.knowledge).split()) < 70]
+    true, false = replies.as_written(turns), [one for own in corrupted.values() for one in own]
     return [
         *some(written("train"), 10_000),
-        *some(replies.as_written(turns), 1_700),
-        *some(replies.bare_answers(turns, rng), 600),
+        *some(true, 1_300),
+        *some(replies.spliced(rng.sample(true, 2_000), true, rng), 100),
+        *some(replies.spliced(false, true, rng), 250),
+        *some(replies.bare_answers(turns, rng), 450),
         *some([_from_begin(turn) for turn in begin], 330),
         *(lesson for sort, count in CORRUPTED.items() for lesson in some(corrupted[sort], count, True)),
     ]

@@ -62,17 +62,17 @@ def reader_lessons(models: Models, corpora: Corpora, rng: random.Random) -> list
 
     own = answers.turns("train")
     turns = [
-        turn for turn in own if rng.random() < {CHAT: 0.3, DETAIL: 0.4}.get(answers.answer_due(turn), 0.7)
+        turn for turn in own if rng.random() < {CHAT: 0.2, DETAIL: 0.25}.get(answers.answer_due(turn), 0.45)
     ]
-    turns += rng.sample(corpora.turns("faq/train"), 500)
+    turns += rng.sample(corpora.turns("faq/train"), 250)
     remarks = [t for t in short("wizard/train", 40) if t.knowledge and t.context and "?" not in t.context[-1]]
     return [
         *(lesson(_varied(turn, rng)) for turn in turns),
-        *(lesson(turn) for turn in rng.sample(short("boolq/train", 80), 250)),
-        *(lesson(turn, CHAT, DETAIL) for turn in rng.sample(remarks, 100)),
+        *(lesson(turn) for turn in rng.sample(short("boolq/train", 80), 120)),
+        *(lesson(turn, CHAT, DETAIL) for turn in rng.sample(remarks, 50)),
         *(
             lesson(replace(turn, knowledge=()), CHAT if answers.answer_due(turn) == CHAT else UNKNOWN)
-            for turn in rng.sample([turn for turn in own if turn.extra["kind"] != "wrong"], 150)
+            for turn in rng.sample([turn for turn in own if turn.extra["kind"] != "wrong"], 80)
         ),
     ]
 

@@ -42,9 +42,10 @@ def _loss(logits: Tensor, lesson: Lesson, encoded: Encoded) -> Tensor:
     if lesson.verdicts:
         total = total + _surprise(logits[0, VERDICT], VERDICTS, lesson.verdicts)
     words = logits[: len(encoded.ids)][encoded.text, WORD]
+    weight = 0.6 if len(lesson.spans) > 1 else 0.2  # a lone span says no more than its sentence
     for start, end, right in lesson.spans:
         if inside := [i for i, at in enumerate(encoded.ends) if start < at <= end]:
-            total = total + _surprise(words[inside].mean(0), VERDICTS, right) / 2 / len(lesson.spans)
+            total = total + _surprise(words[inside].mean(0), VERDICTS, right) * weight
     return total
 
 

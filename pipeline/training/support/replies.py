@@ -24,6 +24,7 @@ from pipeline.turns import CONTEXT, Turn
 
 FINE, FAULTY = (SUPPORTED, NO_CLAIM), (CONTRADICTED, NOT_IN_KNOWLEDGE)
 _COMMITS = re.compile(r"(?i)^(yes|no)\b|^(\S+ ){0,3}\S+$")
+_STATEMENT = re.compile(r"(It|The|There|They|You)\b[^,.]{15,60}\.")
 _ASKS = re.compile(r"(?i)(?:^|[.,!] )(is|are|was|were|does|do|did|can|will|has|should) (\w+)[^.]*$")
 _SUBJECTS = {"i": "you", "we": "you", "you": "we"} | {
     word: word for word in ("there", "he", "she", "they", "it")
@@ -78,6 +79,27 @@ def corrupted(turns: Sequence[Turn], rng: random.Random) -> dict[str, list[Marke
             changed = [*others[:at], (text, right), *others[at + 1 :]]
             found[sort].append(Marked.of(turn.context[-1:], known.split(" ; "), changed))
     return found
+
+
+def spliced(marked: Sequence[Marked], true: Sequence[Marked], rng: random.Random) -> list[Marked]:
+    """A statement of each, and a true one of another detail, as one sentence. So a fault must be placed."""
+    others = defaultdict(list)
+    for one in true:
+        others[one.turn.knowledge] += _statements(one, [SUPPORTED])
+    found = []
+    for one in marked:
+        for own in _statements(one, [SUPPORTED] if one.faithful else [CONTRADICTED])[:1]:
+            apart = [x for x in others[one.turn.knowledge] if len(set(stems(x[0])) & set(stems(own[0]))) < 2]
+            if apart:
+                (first, a), (second, b) = rng.sample([own, rng.choice(apart)], 2)
+                pieces = [(f"{first[:-1]},", a), (f"and {second[0].lower()}{second[1:]}", b)]
+                found.append(Marked.of((), one.turn.knowledge, pieces))
+    return found
+
+
+def _statements(marked: Marked, right: list[str]) -> list[Piece]:
+    texts = (marked.turn.response[start:end].strip() for start, end, own in marked.spans if own == right)
+    return [(text, right) for text in texts if _STATEMENT.fullmatch(text)]
 
 
 def _without_evidence(turn: Turn, claim: str) -> Iterator[tuple[str, str, str]]:
