@@ -33,7 +33,6 @@ class Calibration(BaseModel):
     kind_temperature: float = 1.0
     sure_from: float = 0.5  # the probability from which the reader commits to a yes or a no
     verdict_temperature: float = 1.0
-    faithfulness: tuple[float, ...] = (1.0, 0.0, 0.0, 0.0)  # a weight for each of `support.signs`
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from pipeline.knowledge.entailment_model import LONGEST
 from pipeline.text.words import ends_sentence
 
-CLS, SEP = 1, 2
+CLS, SEP, UNKNOWN = 1, 2, 3
 LEAD_IN, TEXT = 36, 96  # tokens at most; the knowledge has the rest
 _WORD = re.compile(r"\S+\s*")
 _GOES_ON = re.compile(r"[a-z](?![\w /-]{0,24}:\s)")  # a line that is no new field, as in text from a PDF
@@ -46,7 +46,7 @@ class Pieces:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # a user's "[SEP]" is only text
+        self._tokenizer.encode_special_tokens = True
 
     def count(self, text: str) -> int:
         return len(self._tokenizer.encode(text, add_special_tokens=False))
@@ -83,6 +83,8 @@ class Pieces:
             self._tokenizer.encode(part, add_special_tokens=False)
             for part in (pair.knowledge, pair.lead_in, pair.text)
         )
-        said = [*([*lead_in.ids[-LEAD_IN:], SEP] if lead_in.ids else []), *text.ids[-TEXT:], SEP]
-        ids = (CLS, *knowledge.ids[: LONGEST - 2 - len(said)], SEP, *said)
+        # A user's "[SEP]" must not divide the parts.
+        known, before, own = ([max(i, UNKNOWN) for i in part.ids] for part in (knowledge, lead_in, text))
+        said = [*([*before[-LEAD_IN:], SEP] if before else []), *own[-TEXT:], SEP]
+        ids = (CLS, *known[: LONGEST - 2 - len(said)], SEP, *said)
         return Encoded(ids, tuple(end for _, end in text.offsets[-TEXT:]))

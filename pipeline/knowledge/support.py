@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy.special import softmax
 
 from pipeline.generator.models import Models
 from pipeline.knowledge.entailment import Entailment, Floats, entailment
@@ -17,6 +17,7 @@ from pipeline.knowledge.support_claims import Claim, claims
 from pipeline.turns import Segment, Turn
 
 FINE, FAULTS = [0, 3], [1, 2]  # in VERDICTS: supported and no claim; contradicted and not in the knowledge
+TRUST, NEW_WORDS, SURENESS = 0.5, 0.4, 24  # of faithfulness; chosen on dev
 Part = tuple[Claim, str, Floats]  # a segment's text within one sentence, and the probabilities of VERDICTS
 
 
@@ -34,26 +35,26 @@ def _check(models: Models, turn: Turn, segments: Sequence[Segment]) -> Checked:
     for claim in found:
         for i, part in _parts(model, claim, segments).items():
             parts[i].append(part)
-    faithfulness = expit(np.dot(model.calibration.faithfulness, _signs(model, known, found)))
-    contradiction = 1 - math.prod(1 - float(verdicts(model, claim)[1]) for claim in found)
-    return Checked(tuple(_support(known, own) for own in parts), float(faithfulness), contradiction)
+    rows = [verdicts(model, claim) for claim in found]
+    contradiction = 1 - math.prod((1 - float(row[1]) for row in rows), start=1.0)
+    return Checked(
+        tuple(_support(known, own) for own in parts), _faithfulness(known, found, rows), contradiction
+    )
 
 
 def verdicts(model: Entailment, claim: Claim) -> Floats:
     return softmax(model.logits(claim.pair).verdicts / model.calibration.verdict_temperature)
 
 
-def signs(models: Models, turn: Turn) -> list[float]:
-    """What faithfulness is weighed from: the model's log-odds, the words shared and those not, and 1."""
-    known = source(models, turn.knowledge)
-    return _signs(entailment(models), known, list(claims(known, turn)))
+def _faithfulness(known: Source, found: Sequence[Claim], rows: Sequence[Floats]) -> float:
+    """The model decides the side of 0.5, and words that the knowledge lacks order the responses on it.
 
-
-def _signs(model: Entailment, known: Source, found: Sequence[Claim]) -> list[float]:
-    fine = math.prod(float(verdicts(model, claim)[FINE].sum()) for claim in found)
+    Doubts are averaged, or length alone would sink a response. A sure contradiction is never averaged away.
+    """
+    fine = math.prod(max(float(row[FINE].sum()), 1e-4) ** (TRUST / len(rows)) for row in rows)
     used = [stem for claim in found for stem in stems(claim.pair.text)]
-    new = sum(stem not in known.having for stem in used)
-    return [logit(np.clip(fine, 1e-4, 1 - 1e-4)), 1 - new / max(len(used), 1), math.log1p(new), 1.0]
+    new = sum(stem not in known.having for stem in used) / max(len(used), 1)
+    return min([fine * (1 - NEW_WORDS * new**0.5), *(1 - float(row[1]) ** SURENESS for row in rows)])
 
 
 def _parts(model: Entailment, claim: Claim, segments: Sequence[Segment]) -> dict[int, Part]:

@@ -5,14 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_expit
 
 from pipeline.generator.models import Models
 from pipeline.knowledge.entailment import entailment
 from pipeline.knowledge.entailment_sources import source
 from pipeline.knowledge.findings import CONTRADICTED, NO_CLAIM, NOT_IN_KNOWLEDGE, SUPPORTED, VERDICTS
-from pipeline.knowledge.support import signs
+from pipeline.knowledge.support import check
 from pipeline.knowledge.support_claims import claims
 from pipeline.training import answers
 from pipeline.training.corpora import Corpora
@@ -125,11 +123,9 @@ def calibrate_checker(models: Models, corpora: Corpora) -> dict[str, float]:
     lessons = [lesson for one in marked for lesson in lessons_of(models, one)]
     logits = [model.logits(lesson.pair).verdicts for lesson in lessons]
     model.calibration.verdict_temperature = temperature(logits, VERDICTS, [x.verdicts for x in lessons])
-    margins = {}  # each row's signs, negated if it is not faithful
+    scores: dict[str, float] = {}
     for name, rows in dev_sets(corpora).items():
-        margins[name] = np.array([np.multiply(signs(models, t), 1 if right else -1) for t, right in rows])
-        corpora.progress("Calibrating the checker", len(margins), 4)
-    start = model.calibration.faithfulness
-    weights = minimize(lambda w: -sum(log_expit(rows @ w).mean() for rows in margins.values()), start).x
-    model.calibration.faithfulness = tuple(weights.round(3).tolist())
-    return {name: round(100 * float((rows @ weights > 0).mean()), 1) for name, rows in margins.items()}
+        corpora.progress("Scoring the checker", len(scores), 4)
+        found = [(one.faithfulness or 0) >= 0.5 for one in check(models, [(turn, ()) for turn, _ in rows])]
+        scores[name] = round(100 * float(np.equal(found, [right for _, right in rows]).mean()), 1)
+    return scores

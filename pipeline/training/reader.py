@@ -26,7 +26,7 @@ from pipeline.training.corpora import Corpora
 from pipeline.training.support.lessons import Lesson, learn, temperature
 from pipeline.turns import Turn
 
-RATES = (1e-3, 9e-4, 6e-4)  # one for each round. The first is the reader's alone
+RATES = (1e-3, 9e-4, 7e-4)  # one for each round. The first is the reader's alone
 WRONG_AT_MOST = 2.0  # percent of the yes, no and unknown turns of each dev set
 DATA = [
     "answers (model-written)",
@@ -35,7 +35,7 @@ DATA = [
     "BoolQ (Clark and others, 2019)",
     "BEGIN, part of dev (Dziri and others, 2022)",
     "Wizard of Wikipedia (Dinan and others, 2019)",
-    "MTRAG dev, for calibration (Katsis and others, 2025)",
+    "MTRAG dev, for three constants (Katsis and others, 2025)",
 ]
 
 

@@ -55,6 +55,12 @@ def test_a_fall_is_no_rise_and_a_field_is_not_flipped():
     assert checked("Happily, it is gluten free.", ("Name: Oat bar", "Gluten free: no")).contradiction > 0.8
 
 
+def test_a_fault_is_placed_within_its_sentence():
+    assert verdicts("It weighs 1.2 kg, |and it has an HDMI port. |Enjoy!") == [
+        ("supported", WEIGHT), ("contradicted", PORT), ("no claim", None),
+    ]  # fmt: skip
+
+
 def test_segments_and_modules_change_nothing_else_and_cost_no_pass():
     whole = checked("It costs $640, so start saving. It has no HDMI.")
     passes = entailment(MODELS).logits.cache_info().misses
