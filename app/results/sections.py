@@ -15,8 +15,8 @@ def answers() -> None:
     table = Table.load("answers")
     st.markdown(
         "**Does a reply give the answer that is due?** That is a yes, a no or an “I don't know” at its "
-        "opening, the detail asked for, or a correction. It is scored by rule on the reply's text. The questions of "
-        "`answers` are model-written, and those of `faq` and `boolq` are people's own."
+        "opening, the detail asked for, or a correction. It is scored by rule on the reply's text. The "
+        "questions of `answers` are model-written, and those of `faq` and `boolq` are people's own."
     )
     rows = [replace(row, system=row.style, decoding="", setting=row.data) for row in table.rows]
     for column, measure in zip(st.columns(2, gap="large"), ("answers_right", "on_style"), strict=True):
@@ -31,8 +31,9 @@ def support() -> None:
     table = Table.load("support")
     st.markdown(
         "**Does the checker agree with people about which responses are faithful?** AUC is how often it "
-        "scores a faithful response above an unfaithful one. Grey bars only count shared words. That does well on "
-        "people's labels, and fails on model-written pairs of a true paraphrase and a false near-copy."
+        "scores a faithful response above an unfaithful one. Grey bars only count shared words. That does "
+        "well on people's labels, and fails on model-written pairs of a true paraphrase and a false "
+        "near-copy."
     )
     for column, measure in zip(st.columns(2, gap="large"), ("auc", "accuracy"), strict=True):
         with column:

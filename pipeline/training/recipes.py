@@ -53,6 +53,7 @@ STYLES = {
 }
 _FIRST = Settings(1.0, 1.2e-3, batch=30, warm_up=0.6, elbo_share=0.1, encoder=True, stop=0.67)
 _SECOND = Settings(1.0, 7e-4, batch=30, warm_up=0.0, elbo_share=0.1)
+_THIRD = replace(_SECOND, rate=6e-4, batch=24)
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 MOST_ADDED = 3  # content words, in a reply that counts as simple
 
@@ -60,26 +61,26 @@ MOST_ADDED = 3  # content words, in a reply that counts as simple
 def passes(name: str, corpora: Corpora) -> Passes:
     """What a structure or a style learns from, and how."""
     rng = random.Random(f"{name} {corpora.seed}")
-    simple = [turn for turn in answers.turns("train") if turn.id.startswith("simple")]
-    others = [
-        turn for turn in answers.turns("train") if turn.extra["replies"] and not turn.id.startswith("simple")
-    ]
+    parts: dict[str, list[Turn]] = {}
+    for turn in answers.turns("train"):
+        parts.setdefault(turn.id.partition("-")[0], []).append(turn)
+    simple, strict, service = parts["simple"], parts["strict"], parts["service"]
+    others = parts["general"] + parts["hard"] + service
     if name == "general":
         talk = corpora.dialogue("wizard/train", 200) + corpora.dialogue("wizard_internet/train", 60)
         talk += corpora.dialogue("topical_chat/train", 60)
         first = _answering(others, rng) + questions.faq(corpora, 250) + talk
-        service = [turn for turn in others if turn.id.startswith("service")]
         second = _answering(simple + _some(service, 120, rng), rng) + _close(_some(others, 900, rng), rng)
-        planned = [(first, _FIRST), (second, _SECOND)]
+        planned = [(first, _FIRST), (second, _SECOND), (_answering(strict, rng), _THIRD)]
     elif name == "encyclopedic":
         planned = [
-            (corpora.dialogue("wizard/train", 220) + _answering(_some(simple, 110, rng), rng), _TUNING)
+            (corpora.dialogue("wizard/train", 220) + _answering(_some(strict, 110, rng), rng), _TUNING)
         ]
     elif name == "casual":
         talk = corpora.dialogue("cmu_dog/train", 480, factual=False)
-        planned = [(talk + _answering(_some(simple, 30, rng), rng), replace(_TUNING, rate=5e-4))]
+        planned = [(talk + _answering(_some(strict, 30, rng), rng), replace(_TUNING, rate=5e-4))]
     else:
-        planned = [([own for own in questions.written(simple) if own.style == name], _TUNING)]
+        planned = [([own for own in questions.written(strict) if own.style == name], _TUNING)]
     return [(examples, replace(settings, seed=corpora.seed)) for examples, settings in planned]
 
 
