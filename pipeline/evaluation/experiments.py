@@ -33,9 +33,11 @@ PLANS = (
 
 
 def answers(lab: Laboratory) -> Iterator[Row]:
-    """Whether the reply that is due is given: in every style, and to people's own questions."""
-    yield from lab.rows(ANSWERS, lab.turns(ANSWERS, 180), [PLAIN, *STYLES])
-    for data, size in (("faq/test", 311), ("boolq/test", 100)):
+    """Whether the reply that is due is given, by the rules of answering.py. A style gets one turn a fact."""
+    turns = lab.turns(ANSWERS, 180)
+    yield from lab.rows(ANSWERS, turns, [PLAIN])
+    yield from lab.rows(ANSWERS, list({turn.knowledge: turn for turn in turns}.values()), list(STYLES))
+    for data, size in (("faq/test", 150), ("boolq/test", 60)):
         yield from lab.rows(data, lab.turns(data, size), [PLAIN])
 
 
@@ -54,8 +56,8 @@ def plain(lab: Laboratory) -> Iterator[Row]:
     """The app's plain replies, greedy and ranked, beside the floors."""
     sets = (
         (SEEN, 100, DEFAULT_STRUCTURE),
-        (UNSEEN, 40, DEFAULT_STRUCTURE),
-        (CANDIDATES, 60, DEFAULT_STRUCTURE),
+        (UNSEEN, 20, DEFAULT_STRUCTURE),
+        (CANDIDATES, 40, DEFAULT_STRUCTURE),
     )
     for data, size, tuned in (*sets, (CMU, 100, "casual")):
         turns = lab.turns(data, size, with_knowledge=False)
@@ -68,11 +70,11 @@ def plain(lab: Laboratory) -> Iterator[Row]:
 
 def sentiment(lab: Laboratory) -> Iterator[Row]:
     """The paper's Table 3. Plain replies are judged too, to show what the judge says unprompted."""
-    for data, size, structure in ((SEEN, 40, DEFAULT_STRUCTURE), (CMU, 20, "casual")):
+    for data, size, structure in ((SEEN, 30, DEFAULT_STRUCTURE), (CMU, 10, "casual")):
         turns = lab.turns(data, size)
         for decoding in ("ranked", "greedy"):
             yield from lab.rows(data, turns, SENTIMENTS, structure=structure, decoding=decoding)
-    turns = lab.turns(SEEN, 40)
+    turns = lab.turns(SEEN, 30)
     texts = [reply.text for reply in lab.replies(turns, [PLAIN])[PLAIN]]
     for style in SENTIMENTS:
         figures = writing.score_texts(turns, texts, lab.judges.of(style))
@@ -82,7 +84,7 @@ def sentiment(lab: Laboratory) -> Iterator[Row]:
 def structures(lab: Laboratory) -> Iterator[Row]:
     """The paper's Figure 3."""
     for data, tuned in ((SEEN, ("encyclopedic", "casual")), (CMU, ("casual",))):
-        turns = lab.turns(data, 30)
+        turns = lab.turns(data, 20)
         for structure in ("general", *tuned):
             yield from lab.rows(data, turns, [PLAIN], structure=structure)
         read = segment(lab.models, directions.load(), turns)
@@ -90,18 +92,18 @@ def structures(lab: Laboratory) -> Iterator[Row]:
 
 
 def controls(lab: Laboratory) -> Iterator[Row]:
-    turns = lab.turns(SEEN, 12)
+    turns = lab.turns(SEEN, 8)
     for strength in (0, 0.5, 1.0, 1.5):
         yield from lab.rows(SEEN, turns, SENTIMENTS, f"strength {strength:g}", strength=strength)
     for bias in (-4, 0, 4):
         yield from lab.rows(SEEN, turns, [PLAIN], f"knowledge bias {bias:g}", knowledge_bias=bias)
     for plan in PLANS:
-        yield from lab.rows(SEEN, lab.turns(SEEN, 8), [PLAIN], f"plan {', '.join(plan)}", plan=plan)
+        yield from lab.rows(SEEN, lab.turns(SEEN, 5), [PLAIN], f"plan {', '.join(plan)}", plan=plan)
 
 
 def rankers(lab: Laboratory) -> Iterator[Row]:
     """The reversible ranker and the two directional ones, choosing among the same candidates."""
-    turns = lab.turns(SEEN, 40)
+    turns = lab.turns(SEEN, 30)
     replies = lab.replies(turns, SENTIMENTS) | lab.replies(turns, [PLAIN])
     gum = ReadingData(lab.corpora.data, lab.models, lab.corpora.progress)
     for model in directions.FILES:
@@ -128,7 +130,7 @@ def precision(lab: Laboratory) -> Iterator[Row]:
     """int8 against float32, greedy, so that any difference is the arithmetic's."""
     slow = Laboratory(lab.corpora, lab.scale, False, lab.judges)
     for name, own in (("int8", lab), ("float32", slow)):
-        yield from own.rows(ANSWERS, lab.turns(ANSWERS, 48), [PLAIN, "negative"], name, decoding="greedy")
+        yield from own.rows(ANSWERS, lab.turns(ANSWERS, 30), [PLAIN, "negative"], name, decoding="greedy")
 
 
 EXPERIMENTS: dict[str, Callable[[Laboratory], Iterator[Row]]] = {
