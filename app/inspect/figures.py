@@ -43,7 +43,11 @@ def word_probabilities(explanation: Explanation, shown: range) -> Figure:
     """Boundaries stand between the words that they part; each source's modules stand over the words."""
     titles = ["A boundary here", *(f"Module, by the {source}" for source in explanation.modules)]
     figure = make_subplots(len(titles), 1, shared_xaxes=True, subplot_titles=titles)
-    domains = ((0.72, 1.0), (0.4, 0.53), (0.2, 0.33), (0.0, 0.13))  # with room for the words under the first
+    step = 0.6 / len(explanation.modules)  # with room for the words under the first
+    domains = [
+        (0.75, 1.0),
+        *((step * i, step * (i + 0.62)) for i in reversed(range(len(explanation.modules)))),
+    ]
     for row, (domain, title) in enumerate(zip(domains, figure.layout.annotations, strict=True), 1):
         figure.update_yaxes(domain=domain, row=row, col=1)
         title.y = domain[1]
@@ -78,7 +82,7 @@ def word_probabilities(explanation: Explanation, shown: range) -> Figure:
     figure.update_xaxes(showticklabels=True, row=1, col=1).update_yaxes(
         range=[0, 1.06], tickformat=".0%", dtick=0.5
     )
-    return _laid_out(figure, 620, barmode="stack")
+    return _laid_out(figure, 720, barmode="stack")
 
 
 def group_means(comparison: Comparison) -> Figure:

@@ -106,9 +106,9 @@ def _word_by_word(explanation: Explanation) -> None:
         )
     draw(figures.word_probabilities(explanation, shown))
     st.caption(
-        "The **probe** was taught linguists' boundaries. The **posterior** reads the whole response and no "
-        "knowledge; the **prior** reads the turn and only the words so far. Both choose a module at each of "
-        "the posterior's boundaries. The **ranker** weighs them, summed here over its candidates."
+        "The **probe** was taught linguists' boundaries and the modules of written replies. The "
+        "**posterior** reads the whole response and no knowledge. The **ranker** weighs the two, summed here "
+        "over its candidates. The **prior**, which reads the turn and only the words so far, has no say."
     )
 
 

@@ -1,4 +1,4 @@
-"""`segue reading`: train the boundary probe again, and measure how well and how fast responses are read."""
+"""`segue reading`: train the probe again, and measure how well and how fast responses are read."""
 
 import argparse
 import json
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def add_commands(commands: Commands) -> None:
     parser = commands.add_parser("reading", help="measure Inspect's segmentation, or train its probe again")
     actions = parser.add_subparsers(metavar="ACTION", required=True)
-    probe = actions.add_parser("probe", help="train the boundary probe on gum/dev")
+    probe = actions.add_parser("probe", help="train the probe on gum/dev, answers and dialogue")
     probe.add_argument("--out", type=Path, required=True, help="the folder to write ranker/probe under")
     evaluate = actions.add_parser("evaluate", help="boundary F1, module agreement and the lklg checks")
     bench = actions.add_parser("bench", help="time and memory for segmenting Wizard responses")
@@ -49,14 +49,16 @@ def _ranker() -> "Ranker":
 def _probe(data: "ReadingData", arguments: argparse.Namespace) -> object:
     from pipeline.evaluation.reading import boundary_f1
     from pipeline.ranking.reading.boundaries import word_offsets
+    from pipeline.training.reading import held_out, train_probe
+    from pipeline.training.recipes import ANSWERS, CMU, WIZARD
 
-    sentences, probe, held_out = data.gum()
+    sentences, probe = data.turns("gum/dev"), train_probe(data)
     starts = [
         [start for start, p in zip(word_offsets(turn.response)[1:], found, strict=False) if p > 0.5]
-        for turn, found in zip(sentences, held_out, strict=True)
+        for turn, found in zip(sentences, held_out(probe, sentences), strict=True)
     ]
     card = {
-        "training_data": f"{len(sentences)} sentences of GUM (Zeldes, 2017), from its development split",
+        "training_data": ["GUM (Zeldes, 2017)", ANSWERS, WIZARD, CMU, "MTRAG (Katsis et al., 2025)"],
         "command": "segue reading probe --data DATA --out checkpoints",
         "seed": 0,
         "dev_scores": {"cross_validated_boundary_f1": round(boundary_f1(sentences, starts).value, 1)},
@@ -66,15 +68,14 @@ def _probe(data: "ReadingData", arguments: argparse.Namespace) -> object:
 
 
 def _evaluate(data: "ReadingData", arguments: argparse.Namespace) -> object:
-    from pipeline.evaluation.reading import boundary_scores, lklg_checks, module_agreement
+    from pipeline.evaluation.reading import boundary_scores, lklg_checks, styled_words, written_agreement
 
     ranker = _ranker()
     return {
         "boundary_f1": asdict(boundary_scores(ranker, data)),
-        "boundary_f1_aligned": asdict(boundary_scores(ranker, data, only_aligned=True)),
-        "agreement_with_weak_labels": {
-            name: asdict(module_agreement(ranker, data, name))
-            for name in ("wizard/test_seen", "cmu_dog/test")
+        "module_agreement": asdict(written_agreement(data.models, ranker)),
+        "styled_words": {
+            name: asdict(styled_words(ranker, data, name)) for name in ("wizard/test_seen", "cmu_dog/test")
         },
         "lklg": asdict(lklg_checks(ranker, data)),
     }

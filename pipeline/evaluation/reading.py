@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
+from pipeline.decoding.replies import Reply
+from pipeline.generator.models import Models
 from pipeline.inspection.segmenting import segment
 from pipeline.maxent import Interval, Ranker, bootstrap
+from pipeline.ranking.reading.agreement import agreeing_words, modules_at
 from pipeline.ranking.reading.boundaries import POSTERIOR, PROBE, word_offsets
 from pipeline.ranking.reading.candidates import Evidence
 from pipeline.ranking.reading.readings import best_readings, rank
 from pipeline.text.measures import shares
-from pipeline.training.reading import ReadingData, agreeing_words
-from pipeline.training.reading_probe import aligned
-from pipeline.turns import Segment, Turn
+from pipeline.training.examples import Example
+from pipeline.training.reading import ReadingData, written
+from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 
 SAMPLE = 300
 _PUNCTUATION = tuple(",;:.!?")
@@ -29,16 +32,6 @@ class BoundaryScores:
     punctuation: Interval  # the floor: a boundary after every word that ends in , ; : . ! or ?
     posterior: Interval
     probe: Interval
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """The percentage of words given the weak labels' module. Those labels are a rule's, and not the truth."""
-
-    turns: int
-    ranker: Interval
-    posterior: Interval
-    commonest_module: Interval
 
 
 @dataclass(frozen=True)
@@ -70,12 +63,8 @@ def boundary_f1(sentences: Sequence[Turn], starts: Sequence[Sequence[int]]) -> I
     return bootstrap([200 * len(a & b) for a, b in pairs], [len(a) + len(b) for a, b in pairs])
 
 
-def boundary_scores(ranker: Ranker, data: ReadingData, only_aligned: bool = False) -> BoundaryScores:
-    """On gum/test: all of it, or only the sentences whose reference offsets have not slipped."""
+def boundary_scores(ranker: Ranker, data: ReadingData) -> BoundaryScores:
     found = data.evidence(data.turns("gum/test"))
-    if only_aligned:
-        kept = {turn.id for turn in aligned([evidence.turn for evidence in found])}
-        found = [evidence for evidence in found if evidence.turn.id in kept]
     sentences = [evidence.turn for evidence in found]
     at_punctuation = [
         [
@@ -96,21 +85,35 @@ def boundary_scores(ranker: Ranker, data: ReadingData, only_aligned: bool = Fals
     )
 
 
-def module_agreement(ranker: Ranker, data: ReadingData, name: str = "wizard/test_seen") -> Agreement:
-    turns = data.turns(name, SAMPLE)
-    found, weak = data.evidence(turns), data.weak_labels(turns, data.weak_starts(turns))
-    words = [word_offsets(turn.response)[:-1] for turn in turns]
+def module_agreement(models: Models, ranker: Ranker, replies: Sequence[Reply]) -> Interval:
+    """The percentage of the replies' words that Inspect gives the module that wrote them, untold."""
+    turns = [
+        Turn(r.request.turn.context, r.request.turn.knowledge or r.selection.read, r.text) for r in replies
+    ]
+    return _agreement(models, ranker, list(map(Example, turns, (reply.segments for reply in replies))))
 
-    def agreement(readings: Sequence[Sequence[Segment]]) -> Interval:
-        agreeing = [100 * agreeing_words(*row) for row in zip(words, readings, weak, strict=True)]
-        return bootstrap(agreeing, [len(offsets) for offsets in words])
 
-    constant = (agreement([[Segment(0, len(t.response), m)] for t in turns]) for m in found[0].module_names)
-    return Agreement(
-        len(turns),
-        agreement([_read(ranker, evidence) for evidence in found]),
-        agreement([evidence.posterior_reading() for evidence in found]),
-        max(constant, key=lambda interval: interval.value),
+def written_agreement(models: Models, ranker: Ranker, split: str = "test") -> Interval:
+    """The same, for the replies of `answers` and the modules that they are marked with."""
+    return _agreement(models, ranker, written(split))
+
+
+def _agreement(models: Models, ranker: Ranker, examples: Sequence[Example]) -> Interval:
+    agreeing, sizes = [], []
+    for example, result in zip(
+        examples, segment(models, ranker, (own.turn for own in examples)), strict=True
+    ):
+        words = word_offsets(result.text)[:-1]
+        agreeing.append(100 * agreeing_words(words, result.segments, example.segments))
+        sizes.append(len(words))
+    return bootstrap(agreeing, sizes)
+
+
+def styled_words(ranker: Ranker, data: ReadingData, name: str) -> Interval:
+    """The percentage of people's words that are given a style."""
+    found = [modules_at(e.offsets[:-1], _read(ranker, e)) for e in data.evidence(data.turns(name, SAMPLE))]
+    return bootstrap(
+        [100 * sum(m not in (CONTEXT, PLAIN) for m in own) for own in found], list(map(len, found))
     )
 
 

@@ -39,8 +39,8 @@ class Learned:
 def learn(models: Models, ranker: Ranker, corrected: Sequence[Segmented]) -> Learned:
     if len(corrected) < FEWEST:
         raise SegueError(f"learning takes {FEWEST} corrected responses, and there are {len(corrected)}")
-    found = Witnesses(models).evidence([result.turn for result in corrected])
-    return refitted(ranker, list(zip(found, (result.segments for result in corrected), strict=True)))
+    witnesses = Witnesses(models)
+    return refitted(ranker, [(witnesses.evidence(result.turn), result.segments) for result in corrected])
 
 
 def refitted(ranker: Ranker, lessons: Sequence[Lesson]) -> Learned:
@@ -67,7 +67,7 @@ class _Moved(Objective):
 
     def __call__(self, weights: Floats) -> tuple[float, Floats]:
         loss, gradient = super().__call__(self.start + weights)
-        return loss + weights @ weights / (2 * VARIANCE), gradient + weights / VARIANCE
+        return loss + float(weights @ weights) / (2 * VARIANCE), gradient + weights / VARIANCE
 
 
 def _fitted(ranker: Ranker, data: Dataset) -> Ranker:

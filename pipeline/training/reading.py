@@ -1,40 +1,39 @@
-"""The reading direction's training contexts. With the writing direction's, they train the dialogue ranker."""
+"""The reading direction's training data: for the probe, and for the dialogue ranker."""
 
-import gzip
-import hashlib
-import json
 import random
-from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
-import torch
-
+from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
-from pipeline.maxent import Context, Derivation
+from pipeline.maxent import Context
 from pipeline.ranking.reading import probe as reading_probe
-from pipeline.ranking.reading.boundaries import PROBE
-from pipeline.ranking.reading.candidates import Evidence, candidates
+from pipeline.ranking.reading.agreement import contexts, modules_at
+from pipeline.ranking.reading.boundaries import PROBE, clause_breaks, word_offsets
+from pipeline.ranking.reading.candidates import Evidence
 from pipeline.ranking.reading.evidence import STRUCTURE, Witnesses
-from pipeline.store.paths import cache_dir
-from pipeline.text.words import vocabulary
-from pipeline.training import parsing
-from pipeline.training.examples import Progress, silent
-from pipeline.training.reading_probe import aligned, fit_probe
+from pipeline.ranking.reading.modules import MODULES
+from pipeline.store import cache, paths
+from pipeline.store.cards import WEIGHTS
+from pipeline.training import answers
+from pipeline.training.examples import Example, Progress, silent
+from pipeline.training.reading_modules import fit_module_head
+from pipeline.training.reading_probe import fit_boundary_head
 from pipeline.turns import CONTEXT, Segment, Turn, read_turns
 
-EVIDENCE_VERSION = 2  # raise it when a change to the candidates or the labelling makes cached evidence stale
-DIALOGUE_TURNS = 300  # of each corpus
-_BATCH = 32
+DIALOGUE_TURNS = 150  # of each corpus, for the ranker
+_CODE = ("ranking/reading/*.py", "knowledge/weak_labels.py", "generator/scoring.py", "text/words.py")
+# An Evidence's boundaries, modules and labels.
+_Stored = tuple[dict[str, list[float]], dict[str, list[list[float]]], list[tuple[tuple[int, int], str]]]
 
 
 @dataclass(frozen=True)
 class ReadingData:
-    """The sets under `data` as the models see them, cached until a checkpoint changes."""
+    """The sets under `data` as the models see them, cached until a checkpoint or the code changes."""
 
     data: Path
     models: Models
@@ -44,127 +43,117 @@ class ReadingData:
     def witnesses(self) -> Witnesses:
         return Witnesses(self.models)
 
-    def turns(self, name: str, size: int | None = None) -> list[Turn]:
-        """With a `size`, a fixed random sample of the turns that have knowledge."""
+    def turns(self, name: str, size: int | None = None, after: int = 0) -> list[Turn]:
+        """With a `size`, so many of the turns that have knowledge, in a fixed random order."""
         turns = read_turns(self.data / f"{name}.jsonl.gz")
         if size is None:
             return turns
         turns = [turn for turn in turns if turn.knowledge and turn.response.strip()]
-        return random.Random(0).sample(turns, min(size, len(turns)))
+        return random.Random(0).sample(turns, len(turns))[after : after + size]
 
     def evidence(
         self, turns: Sequence[Turn], by_probe: Sequence[list[float]] | None = None
     ) -> list[Evidence]:
-        def compute() -> list[Any]:
-            rows = []
-            for first in range(0, len(turns), _BATCH):
-                part = slice(first, first + _BATCH)
-                for e in self.witnesses.evidence(turns[part], by_probe and by_probe[part]):
-                    rows.append([e.module_names, e.boundaries, e.modules, list(e.labels.items())])
+        """Without the checker, which is slow and has no weight to learn."""
+
+        def make() -> list[_Stored]:
+            rows: list = []
+            for i, turn in enumerate(turns):
+                found = self.witnesses.unchecked(turn, by_probe[i] if by_probe else None)
+                rows.append((found.boundaries, found.modules, list(found.labels.items())))
                 self.progress("Reading", len(rows), len(turns))
             return rows
 
-        folders = [checkpoints.find("style", name).folder for name in self.witnesses.styles]
-        folders += [checkpoints.find("structure", STRUCTURE).folder, reading_probe.FOLDER]
-        weights = [
-            hashlib.sha1((folder / checkpoints.WEIGHTS).read_bytes()).hexdigest() for folder in folders
-        ]
-        rows = _cached("evidence", (turns, by_probe, weights, self.models.fast), compute)
+        family = self.witnesses.family
+        folders = [checkpoints.find("style", name, family).folder for name in self.witnesses.styles]
+        folders += [checkpoints.find("structure", STRUCTURE, family).folder, reading_probe.FOLDER]
+        code = [file for pattern in _CODE for file in sorted((paths.ROOT / "pipeline").glob(pattern))]
+        place = cache.entry(
+            "reading", turns, by_probe, self.models.fast, *(f / WEIGHTS for f in folders), *code
+        )
+        rows = cache.cached_json(place, make, list[_Stored])
         return [
-            Evidence(turn, names, boundaries, modules, {(a, b): label for (a, b), label in labels})
-            for turn, (names, boundaries, modules, labels) in zip(turns, rows, strict=True)
+            Evidence(turn, MODULES, boundaries, modules, dict(labels))
+            for turn, (boundaries, modules, labels) in zip(turns, rows, strict=True)
         ]
 
-    def weak_starts(self, turns: Sequence[Turn]) -> list[list[int]]:
-        """The boundaries that the generator is taught, from a parse."""
 
-        def compute() -> list[list[int]]:
-            docs = parsing.parser().pipe(turn.response for turn in turns)
-            return [
-                parsing.segment_starts(d, vocabulary(t.knowledge)) for t, d in zip(turns, docs, strict=True)
-            ]
-
-        return _cached("starts", turns, compute)
-
-    def weak_labels(self, turns: Sequence[Turn], starts: Sequence[Sequence[int]]) -> list[list[Segment]]:
-        def compute() -> list[Any]:
-            return [
-                [(s.start, s.end, s.module) for s in row] for row in self.witnesses.weak_labels(turns, starts)
-            ]
-
-        rows = _cached("labels", (turns, starts, self.witnesses.styles), compute)
-        return [[Segment(*segment) for segment in row] for row in rows]
-
-    def gum(self) -> tuple[list[Turn], reading_probe.Probe, list[list[float]]]:
-        """The usable sentences of gum/dev, the probe fitted to them, and its held-out probabilities."""
-        sentences = aligned(self.turns("gum/dev"))
-
-        def compute() -> list[Any]:
-            probe, held_out = fit_probe(self.witnesses.gap_encoder, sentences)
-            return [{name: weight.tolist() for name, weight in probe.state_dict().items()}, held_out]
-
-        weights, held_out = _cached("probe", sentences, compute)
-        return sentences, reading_probe.Probe.of({n: torch.tensor(w) for n, w in weights.items()}), held_out
+def written(split: str) -> list[Example]:
+    """The replies of `answers`, with their true segments. Train lends dev some surprised ones."""
+    train = _replies("train")
+    lent = {own.turn.id for own in train if own.style == "surprised"}.intersection(
+        turn.id for turn in answers.turns("train")[::80]
+    )
+    if split == "train":
+        return [own for own in train if own.turn.id not in lent]
+    return _replies(split) + [
+        e for e in train if split == "dev" and e.turn.id in lent and e.style == "surprised"
+    ]
 
 
-def _cached(name: str, inputs: Any, compute: Callable[[], Any]) -> Any:
-    key = hashlib.sha1(repr(inputs).encode()).hexdigest()[:16]
-    path = cache_dir() / "reading" / f"{name}-{EVIDENCE_VERSION}-{key}.json.gz"
-    if not path.exists():
-        content = gzip.compress(json.dumps(compute()).encode(), 1)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".part").write_bytes(content)
-        path.with_suffix(".part").replace(path)
-    return json.loads(gzip.decompress(path.read_bytes()))
+def _replies(split: str) -> list[Example]:
+    turns = (turn for turn in answers.turns(split) if turn.knowledge)
+    return [
+        Example.joined(replace(t, extra={}), pieces) for t in turns for pieces in t.extra["replies"].values()
+    ]
+
+
+def module_examples(data: ReadingData) -> list[Example]:
+    """Written replies teach the styles. People's, labelled by the rule, teach that most talk has none."""
+    turns = data.turns("wizard/train", 2000) + data.turns("mtrag/dev", 100)
+    turns += data.turns("cmu_dog/dev", 800, after=DIALOGUE_TURNS)  # the ranker learns from those before
+    starts = [
+        [
+            0,
+            *(
+                at
+                for at, cut in zip(word_offsets(t.response)[1:], clause_breaks(t.response), strict=False)
+                if cut
+            ),
+        ]
+        for t in turns
+    ]
+    return written("train") + list(map(Example, turns, data.witnesses.weak_labels(turns, starts)))
+
+
+def train_probe(data: ReadingData) -> reading_probe.Probe:
+    encoder = data.witnesses.encoder
+    boundary, held_out = fit_boundary_head(encoder, data.turns("gum/dev"))
+    module = fit_module_head(encoder, module_examples(data), progress=data.progress)
+    return reading_probe.Probe(boundary, module, held_out)
+
+
+def held_out(probe: reading_probe.Probe, sentences: Sequence[Turn]) -> list[list[float]]:
+    """The cross-validated probabilities for each sentence of gum/dev."""
+    gaps = [len(turn.response.split()) - 1 for turn in sentences]
+    if sum(gaps) != len(probe.held_out):
+        raise SegueError("the probe was trained on another gum/dev: run `segue reading probe` first")
+    return [own.tolist() for own in probe.held_out.split(gaps)]
 
 
 def reading_contexts(data: ReadingData, dialogue_turns: int = DIALOGUE_TURNS) -> list[Context]:
-    """A context for each passage of gum/dev, and of turns from wizard/dev and cmu_dog/dev.
+    """A context for each passage of gum/dev, of answers/dev, and of turns from wizard/dev and cmu_dog/dev.
 
-    In GUM the reference is the linguists' boundaries. In dialogue it is the weak labels, which mark only
-    sentences and free clauses; the probe's boundaries are added to them, or the ranker would learn to cut
-    more coarsely wherever there is knowledge.
+    The reference is the linguists' boundaries, the true modules, or the labelling rule's. Only GUM marks
+    every unit, so the others get the probe's boundaries: the ranker would otherwise learn to cut more
+    coarsely wherever there is knowledge.
     """
-    sentences, _, held_out = data.gum()
-    contexts = []
-    for evidence in data.evidence(sentences, held_out):
-        starts = evidence.turn.extra["starts"]
-        ends = [*starts[1:], len(evidence.turn.response)]
-        contexts += _contexts(evidence, [Segment(a, b, CONTEXT) for a, b in zip(starts, ends, strict=True)])
-    for name in ("wizard/dev", "cmu_dog/dev"):
-        turns = data.turns(name, dialogue_turns)
-        found = data.evidence(turns)
-        starts = [
-            sorted({*weak, *e.likely_starts(PROBE)})
-            for e, weak in zip(found, data.weak_starts(turns), strict=True)
-        ]
-        for evidence, reference in zip(found, data.weak_labels(turns, starts), strict=True):
-            contexts += _contexts(evidence, reference)
-    return contexts
+    sentences, examples = data.turns("gum/dev"), written("dev")
+    people = [turn for name in ("wizard/dev", "cmu_dog/dev") for turn in data.turns(name, dialogue_turns)]
+    taught: list[tuple[Evidence, Sequence[Segment]]] = []
+    for evidence in data.evidence(sentences, held_out(data.witnesses.probe, sentences)):
+        starts = sorted({0, *evidence.turn.extra["starts"]})
+        taught.append((evidence, _segments(evidence, starts, [CONTEXT] * len(starts))))
+    for example, evidence in zip(examples, data.evidence([own.turn for own in examples]), strict=True):
+        starts = sorted({*(segment.start for segment in example.segments), *evidence.likely_starts(PROBE)})
+        taught.append((evidence, _segments(evidence, starts, modules_at(starts, example.segments))))
+    found = data.evidence(people)
+    taught += zip(
+        found, data.witnesses.weak_labels(people, [e.likely_starts(PROBE) for e in found]), strict=True
+    )
+    return [context for evidence, reference in taught for context in contexts(evidence, reference)]
 
 
-def _contexts(evidence: Evidence, reference: Sequence[Segment]) -> list[Context]:
-    """A derivation's quality is its boundary F1 plus its share of words in the reference's module."""
-    contexts = []
-    for passage in candidates(evidence):
-        start, end = passage[0].segments[0].start, passage[0].segments[-1].end
-        words = [offset for offset in evidence.offsets if start <= offset < end]
-        expected = {start, *(segment.start for segment in reference if start < segment.start < end)}
-        derivations = []
-        for candidate in passage:
-            found = {segment.start for segment in candidate.segments}
-            f1 = 2 * len(found & expected) / (len(found) + len(expected))
-            quality = f1 + agreeing_words(words, candidate.segments, reference) / len(words)
-            derivations.append(Derivation(candidate.features, quality))
-        contexts.append(Context(derivations))
-    return contexts
-
-
-def agreeing_words(offsets: Sequence[int], ours: Sequence[Segment], theirs: Sequence[Segment]) -> int:
-    """Of the words at `offsets`, how many have the same module in both."""
-
-    def modules(segments: Sequence[Segment]) -> list[str]:
-        starts = [segment.start for segment in segments]
-        return [segments[bisect_right(starts, offset) - 1].module for offset in offsets]
-
-    return sum(a == b for a, b in zip(modules(ours), modules(theirs), strict=True))
+def _segments(evidence: Evidence, starts: Sequence[int], modules: Sequence[str]) -> list[Segment]:
+    spans = pairwise([*starts, len(evidence.turn.response)])
+    return [Segment(*span, module) for span, module in zip(spans, modules, strict=True)]

@@ -1,10 +1,10 @@
-"""Fitting the boundary probe to the discourse units that linguists marked in GUM."""
+"""Fitting the probe's boundary head to the discourse units that linguists marked in GUM."""
 
 import random
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import torch
 import torch.nn.functional as F
@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.ranking.reading.boundaries import word_offsets
-from pipeline.ranking.reading.probe import GapEncoder, Probe
+from pipeline.ranking.reading.encoder import GapEncoder
+from pipeline.ranking.reading.probe import BoundaryHead
 from pipeline.turns import Turn
 
 FOLDS = 3
@@ -28,30 +29,16 @@ class _Text:
     opens: Sequence[bool]  # for each word, whether a unit begins with it
 
 
-def aligned(sentences: Sequence[Turn]) -> list[Turn]:
-    """GUM's sentences, less those whose offsets have slipped.
-
-    Every sentence opens a unit. In some documents there comes one that does not, and from the sentence
-    before it to the document's end the offsets point at the wrong words.
-    """
-    kept: list[Turn] = []
-    for _, group in groupby(sentences, _document):
-        document = list(group)
-        slipped = next((i for i, turn in enumerate(document) if 0 not in turn.extra["starts"]), None)
-        kept += document if slipped is None else document[: max(slipped - 1, 0)]
-    return kept
-
-
 def _document(sentence: Turn) -> str:
     return sentence.id.rpartition("-")[0]
 
 
-def fit_probe(
+def fit_boundary_head(
     encoder: GapEncoder, sentences: Sequence[Turn], seed: int = 0
-) -> tuple[Probe, list[list[float]]]:
-    """The probe, and each sentence's boundary probabilities from a probe that never saw its document.
+) -> tuple[BoundaryHead, Tensor]:
+    """The head, and the probability at each of the sentences' gaps by a head that never saw its document.
 
-    The ranker learns from the second: on its own training data the probe would seem surer than it is.
+    The ranker learns from the second: on its own training data the head would seem surer than it is.
     """
     documents = list(dict.fromkeys(map(_document, sentences)))
     texts = []
@@ -60,22 +47,21 @@ def fit_probe(
         texts.append(_Text(documents.index(_document(turn)), turn.response.split(), opens))
     texts += _like_chat(texts, random.Random(seed))
 
-    windows = sorted(encoder.windows([" ".join(text.words) for text in texts]), key=lambda w: w[:2])
-    examples = [
-        (gaps, torch.tensor(texts[row].opens[first + 1 :][: len(gaps)]).float())
-        for row, first, gaps in windows
-    ]
-    folds = [texts[row].document % FOLDS for row, _, _ in windows]
+    examples, rows = [], []
+    for row, text in enumerate(texts):
+        windows = list(encoder.windows(" ".join(text.words)))
+        truths = torch.tensor(text.opens[1:]).float().split([len(gaps) for gaps in windows])
+        examples += zip(windows, truths, strict=True)
+        rows += [row] * len(windows)
+    folds = [texts[row].document % FOLDS for row in rows]
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         partial = [
             _fitted([e for e, f in zip(examples, folds, strict=True) if f != fold]) for fold in range(FOLDS)
         ]
         whole = _fitted(examples)
-    held_out: list[list[float]] = [[] for _ in texts]
-    for (row, _, gaps), fold in zip(windows, folds, strict=True):
-        held_out[row] += partial[fold](gaps).tolist()
-    return whole, held_out[: len(sentences)]
+    own = zip(examples, folds, rows, strict=True)
+    return whole, torch.cat([partial[fold](gaps) for (gaps, _), fold, row in own if row < len(sentences)])
 
 
 def _like_chat(sentences: Sequence[_Text], rng: random.Random) -> list[_Text]:
@@ -94,13 +80,13 @@ def _like_chat(sentences: Sequence[_Text], rng: random.Random) -> list[_Text]:
 
 
 @torch.enable_grad()
-def _fitted(examples: Sequence[tuple[Tensor, Tensor]]) -> Probe:
-    """Each example is a run of gaps and the truth about them. The two heads are fitted apart."""
+def _fitted(examples: Sequence[tuple[Tensor, Tensor]]) -> BoundaryHead:
+    """Each example is a run of gaps and the truth about them. The two parts are fitted apart."""
     examples = sorted(examples, key=lambda example: len(example[1]))
     states, truth = (torch.cat(parts) for parts in zip(*examples, strict=True))
-    probe = Probe(states.shape[1])
+    probe = BoundaryHead(states.shape[1])
     probe.centre, probe.scale = states.mean(0), states.std(0) + 1e-4
-    states = probe.standardised(states)
+    states = states.sub_(probe.centre).div_(probe.scale)
     _fit_linear(probe.linear, states, truth)
     lengths = [len(answers) for _, answers in examples]
     _fit_bilstm(probe, states.split(lengths), truth.split(lengths))
@@ -121,7 +107,7 @@ def _fit_linear(head: nn.Linear, states: Tensor, truth: Tensor) -> None:
     optimiser.step(loss)
 
 
-def _fit_bilstm(probe: Probe, runs: Sequence[Tensor], truths: Sequence[Tensor]) -> None:
+def _fit_bilstm(probe: BoundaryHead, runs: Sequence[Tensor], truths: Sequence[Tensor]) -> None:
     """The runs come sorted by length, so that little of a batch is padding."""
     firsts = range(0, len(runs), BATCH)
     weights = [weight for part in (probe.project, probe.lstm, probe.head) for weight in part.parameters()]

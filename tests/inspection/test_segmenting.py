@@ -1,11 +1,19 @@
 """Segmenting with the shipped weights, through the API and the command."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from pipeline import Segue, SegueError, Turn
 from pipeline.cli import main
+from pipeline.inspection.segmenting import segment
+from pipeline.inspection.verdicts import Verdicts
+from pipeline.ranking import directions
+from pipeline.ranking.reading.encoder import WINDOW
+from pipeline.ranking.reading.evidence import Witnesses
+
+pytestmark = pytest.mark.slow
 
 FACT = "The X7 laptop weighs 1.2 kg and its battery lasts 14 hours."
 
@@ -29,10 +37,47 @@ def test_segments_get_the_modules_that_a_reader_would_give(segue):
     assert pieces(segue.segment("".join(text for text, _ in expected), FACT)) == expected
 
 
+def test_a_true_paraphrase_is_knowledge_and_a_changed_number_is_caught(segue):
+    fact = "The museum is closed on Mondays. Admission costs 12 euros."
+    true, false = (
+        segue.segment(t, fact) for t in ("You pay twelve euros to enter.", "Admission costs 21 euros.")
+    )
+    assert true.segments[0].module != "context" and true.supports[0].verdict == "supported"
+    assert true.supports[0].evidence == "Admission costs 12 euros."
+    assert false.faithfulness < 0.5 < true.faithfulness
+
+
+def test_an_export_without_verdicts_gets_them_and_keeps_its_segments(segue):
+    result = segue.segment("It weighs 1.2 kg.", FACT).with_boundary_toggled(3)
+    (again,) = segment(segue.models, directions.load(), [replace(result, verdicts=Verdicts(), origin=None)])
+    assert again.segments == result.segments and len(again.supports) == 2 and again.origin is None
+
+
+@pytest.mark.parametrize(
+    ("text", "style"),
+    [
+        ("It weighs a delightfully light 1.2 kg.", "positive"),
+        ("Its battery lasts a measly 14 hours, which is annoying.", "negative"),
+        ("Whoa, its battery lasts a whole 14 hours! I never expected that.", "surprised"),
+        ("Please be advised that the battery is rated for 14 hours.", "formal"),
+        ("I understand your worry. Rest assured, the battery lasts 14 hours.", "empathetic"),
+    ],
+)
+def test_the_probe_hears_the_style(segue, text, style):
+    evidence = Witnesses(segue.models).unchecked(Turn(knowledge=(FACT,), response=text))
+    assert evidence.likeliest_module("probe", text.split().index("1.2" if "1.2" in text else "14")) == style
+
+
+def test_the_probe_has_a_row_for_every_gap_across_its_windows(segue):
+    encoder = Witnesses(segue.models).encoder
+    assert [len(gaps) for gaps in encoder.windows("a 🎉 . " * WINDOW)] == [64, 64, 64, 64, 31]
+
+
 def test_a_clause_is_found_without_punctuation_or_knowledge(segue):
     result = segue.segment("we stayed at home because it was raining")
     assert pieces(result) == [("we stayed at home ", "context"), ("because it was raining", "context")]
     assert (result.shares.pklg, result.shares.lklg) == (None, None)
+    assert (result.supports, result.faithfulness) == ((), None)
 
 
 def test_a_loose_full_stop_stays_with_its_sentence(segue):
@@ -104,6 +149,8 @@ def test_the_command_prints_a_line_a_turn_and_reports_bad_rows(tmp_path, capsys)
     assert main(["segment", str(file), "--json", "--export", str(export)]) == 0
     out, err = capsys.readouterr()
     first, second = map(json.loads, out.splitlines())
+    assert 0 <= first.pop("faithfulness") <= 1
+    assert [own.pop("support")["verdict"] for own in first["segments"]] == ["no claim", "supported"]
     assert first == {
         "id": "a",
         "text": "I like it. It weighs 1.2 kg.",

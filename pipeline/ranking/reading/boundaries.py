@@ -12,6 +12,7 @@ PASSAGE_WORDS = 60  # a longer response is ranked in passages: a few dozen candi
 BLENDED = 12  # candidates from all the sources together
 PER_SOURCE = 2
 PROBE, POSTERIOR, PRIOR, CLAUSES = "probe", "posterior", "prior", "clause breaks"
+CHANGES = "module changes"  # by the probe's module head, and only where there is knowledge
 _PROBE_SHARE = 0.85  # of the blend; the rest is the posterior's
 _LOOSE_MARK = re.compile(r"[.,!?;:]+")
 _OPENS_CLAUSE = {"but", "because", "although", "whereas", "unless"}
@@ -55,8 +56,16 @@ _NEVER = log_odds(0) + 1e-9
 
 
 def blended_odds(sources: Mapping[str, Sequence[float]]) -> list[float]:
+    """A segment ends where a discourse unit does, or where the module changes."""
     pairs = zip(sources[PROBE], sources[POSTERIOR], strict=True)
-    return [_PROBE_SHARE * log_odds(a) + (1 - _PROBE_SHARE) * log_odds(b) for a, b in pairs]
+    blend = [_PROBE_SHARE * log_odds(a) + (1 - _PROBE_SHARE) * log_odds(b) for a, b in pairs]
+    return list(map(max, blend, map(log_odds, sources[CHANGES]))) if CHANGES in sources else blend
+
+
+def blended_cuts(sources: Mapping[str, Sequence[float]]) -> Cuts:
+    """The likeliest segmentation of the whole response, before any ranking."""
+    odds = blended_odds(sources)
+    return 0, *(gap + 1 for gap, value in enumerate(odds) if value > 0), len(odds) + 1
 
 
 def candidate_cuts(sources: Mapping[str, Sequence[float]]) -> list[list[Cuts]]:

@@ -1,24 +1,27 @@
 """The derivations that compete to be a response's reading, with their features."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
 
+import numpy as np
+from numpy.typing import NDArray
+
 from pipeline.ranking.reading.boundaries import (
+    CHANGES,
     CLAUSES,
     POSTERIOR,
-    PRIOR,
+    PROBE,
     Cuts,
     candidate_cuts,
     log_odds,
     word_offsets,
 )
 from pipeline.ranking.shared import kind, knowledge_words, segment_features, summed, transition_features
-from pipeline.turns import CONTEXT, Segment, Turn
+from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 
-VARIED = 4  # in this many of the likeliest segmentations, each segment tries every module
+VARIED = 3  # in this many of the likeliest segmentations, each segment tries every module
 
 
 @dataclass(frozen=True)
@@ -28,12 +31,23 @@ class Evidence:
     turn: Turn
     module_names: Sequence[str]
     boundaries: Mapping[str, Sequence[float]]  # by source: the probability of a boundary at each gap
-    modules: Mapping[str, Sequence[Sequence[float]]]  # by source: for a segment opening at each word
+    modules: Mapping[str, Sequence[Sequence[float]]]  # by source: each one's probability at each word
     labels: Mapping[tuple[int, int], str]  # the weak label of each run of words that might be a segment
+    stated: frozenset[int] = frozenset()  # the words that, by the checker, say what the knowledge supports
 
     @cached_property
     def offsets(self) -> list[int]:
         return word_offsets(self.turn.response)
+
+    @cached_property
+    def _totals(self) -> dict[str, NDArray[np.float64]]:
+        logs = {source: np.log(np.maximum(rows, 1e-3)) for source, rows in self.modules.items()}
+        return {source: np.pad(own.cumsum(0), ((1, 0), (0, 0))) for source, own in logs.items()}
+
+    def log_probabilities(self, source: str, first: int, end: int) -> dict[str, float]:
+        """Of each module, summed over a run of words."""
+        totals = self._totals[source]
+        return dict(zip(self.module_names, (totals[end] - totals[first]).tolist(), strict=True))
 
     def segments(self, cuts: Cuts, modules: Sequence[str]) -> tuple[Segment, ...]:
         spans = zip(pairwise(cuts), modules, strict=True)
@@ -41,6 +55,10 @@ class Evidence:
 
     def likeliest_module(self, source: str, word: int) -> str:
         return max(zip(self.modules[source][word], self.module_names, strict=True))[1]
+
+    def likeliest_over(self, source: str, first: int, end: int) -> str:
+        found = self.log_probabilities(source, first, end)
+        return max(found, key=found.__getitem__)
 
     def likely_cuts(self, source: str) -> Cuts:
         """One source's own segmentation of the whole response."""
@@ -80,20 +98,31 @@ def candidates(evidence: Evidence) -> Iterator[list[Candidate]]:
             for modules in choices:
                 parts = [of_segment(*span, m) for span, m in zip(pairwise(cuts), modules, strict=True)]
                 features = summed([*parts, transition_features(modules, known)])
+                if (voices := len({*modules} - {CONTEXT})) > 1:
+                    features["knowledge in more than one voice"] = voices - 1.0
                 passage.append(Candidate(evidence.segments(cuts, modules), features))
         yield passage
         of_segment.cache_clear()
 
 
 def _module_choices(evidence: Evidence, cuts: Cuts, varied: bool) -> list[tuple[str, ...]]:
-    labels = tuple(evidence.labels[span] for span in pairwise(cuts))
-    choices = [labels]
-    choices += [tuple(evidence.likeliest_module(s, word) for word in cuts[:-1]) for s in evidence.modules]
+    """The rule's, the probe's and variations on those. A stated segment is never `context`."""
+    spans = list(pairwise(cuts))
+    by_probe = [evidence.log_probabilities(PROBE, *span) for span in spans]
+    likeliest = tuple(evidence.likeliest_over(PROBE, *span) for span in spans)
+    choices = [tuple(evidence.labels[span] for span in spans), likeliest]
     if varied:
-        choices += [
-            (*labels[:i], m, *labels[i + 1 :]) for i in range(len(labels)) for m in evidence.module_names
-        ]
-    return list(dict.fromkeys(choices))
+        for module in evidence.module_names:
+            choices.append(tuple(max(CONTEXT, module, key=own.__getitem__) for own in by_probe))
+            choices.append(tuple(CONTEXT if own == CONTEXT else module for own in likeliest))
+            choices += [(*likeliest[:i], module, *likeliest[i + 1 :]) for i in range(len(spans))]
+    stated = [2 * sum(word in evidence.stated for word in range(*span)) > span[1] - span[0] for span in spans]
+
+    def allowed(modules: Sequence[str]) -> tuple[str, ...]:
+        voice = next((module for module in modules if module != CONTEXT), PLAIN)
+        return tuple(voice if own and m == CONTEXT else m for m, own in zip(modules, stated, strict=True))
+
+    return list(dict.fromkeys(map(allowed, choices)))
 
 
 def _boundary(evidence: Evidence, end: int) -> dict[str, float]:
@@ -102,18 +131,17 @@ def _boundary(evidence: Evidence, end: int) -> dict[str, float]:
         return {}
     at_gap = {source: values[end - 1] for source, values in evidence.boundaries.items()}
     features = {"boundary at a clause break": at_gap.pop(CLAUSES)}
-    if PRIOR in at_gap:
-        features["boundary where the prior was asked"] = 1.0
+    if CHANGES in at_gap:
+        features["boundary where the probe expects another module"] = at_gap.pop(CHANGES)
     return features | {f"boundary log-odds by the {source}": log_odds(p) for source, p in at_gap.items()}
 
 
 def _module(evidence: Evidence, first: int, end: int, module: str) -> dict[str, float]:
     """Reading only: how far each source agrees with a segment's module."""
-    index = evidence.module_names.index(module)
-    features = {
-        f"module log-probability by the {source}": math.log(max(values[first][index], 1e-3))
-        for source, values in evidence.modules.items()
-    }
+    features = {f"tens of {module} words": (end - first) / 10}
+    for source in evidence.modules:
+        total = evidence.log_probabilities(source, first, end)[module]
+        features[f"words' module log-probability by the {source}, in tens"] = total / 10
     if (label := evidence.labels[first, end]) != module:
         features["module differs from the labelling rule's"] = 1.0
         features[f"{kind(module)} where the labelling rule says {kind(label)}"] = 1.0

@@ -1,48 +1,52 @@
-"""Asking the probe, the posterior, the prior and the labelling rule about responses."""
+"""Asking the probe, the posterior, the labelling rule, the checker and the prior about a response."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, pairwise
 
 from pipeline.generator import checkpoints
-from pipeline.generator.families import BART
-from pipeline.generator.model import Generator
+from pipeline.generator.families import Family
+from pipeline.generator.model import Generator, Structure
 from pipeline.generator.models import Models
 from pipeline.generator.scoring import score
 from pipeline.generator.tokens import Source
+from pipeline.knowledge.findings import SUPPORTED
+from pipeline.knowledge.support import check
 from pipeline.knowledge.weak_labels import label_modules, sentiments
 from pipeline.pretrained.hub import SENTIMENT
-from pipeline.ranking.reading import probe as reading_probe
 from pipeline.ranking.reading.boundaries import (
+    CHANGES,
     CLAUSES,
     POSTERIOR,
-    PRIOR,
     PROBE,
-    blended_odds,
+    blended_cuts,
     candidate_cuts,
     clause_breaks,
     is_loose_mark,
     word_offsets,
 )
 from pipeline.ranking.reading.candidates import Evidence
-from pipeline.ranking.reading.probe import GapEncoder, Probe
+from pipeline.ranking.reading.encoder import GapEncoder
+from pipeline.ranking.reading.modules import MODULES, STYLES
+from pipeline.ranking.reading.probe import Probe
 from pipeline.ranking.shared import knowledge_words
+from pipeline.runtime.sessions import between_graphs
+from pipeline.text.questions import commitment
 from pipeline.text.sentences import sentences
-from pipeline.text.words import vocabulary
+from pipeline.text.words import content_words, vocabulary
 from pipeline.turns import CONTEXT, Segment, Turn
 
 STRUCTURE = "general"  # tuned on neither Wizard nor CMU_DoG, so it favours neither
-STYLES = ("positive", "negative")  # what users teach never changes how a response is read
-TOSS_UP = 0.15  # the prior is slow, so it is asked only where log-odds are this near 0
 
 
 @dataclass(frozen=True)
 class Opinions:
-    """One source's probabilities: of a boundary at each gap, and of each module at each word."""
+    """One source's probabilities: of a boundary at each gap, and of each of MODULES at each word."""
 
     boundaries: list[float]
-    modules: list[Sequence[float]]
+    modules: Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -51,65 +55,79 @@ class Witnesses:
 
     models: Models
 
-    @property
+    @cached_property
+    def family(self) -> Family:
+        return checkpoints.family_of(STRUCTURE)
+
+    @cached_property
     def styles(self) -> list[str]:
-        return [name for name in STYLES if name in checkpoints.available("style")]
+        return [name for name in STYLES if name in checkpoints.available("style", self.family)]
 
     @property
-    def gap_encoder(self) -> GapEncoder:
-        return GapEncoder(self.models.bart.embedding, self.models.bart.encoder, self.models.tokens_of(BART))
+    def encoder(self) -> GapEncoder:
+        return self.models.once("gap encoder", lambda: GapEncoder(self.models))
 
-    def evidence(
-        self, turns: Sequence[Turn], by_probe: Sequence[list[float]] | None = None
-    ) -> list[Evidence]:
-        """`by_probe` stands in for the shipped probe, for texts that it was trained on."""
-        if by_probe is None:
-            probe = self.models.once("probe", lambda: Probe.load(reading_probe.FOLDER))
-            by_probe = probe.probabilities(self.gap_encoder, [turn.response for turn in turns])
-        generator = self.models.generator(STRUCTURE, self.styles)
-        return [self._evidence(generator, turn, found) for turn, found in zip(turns, by_probe, strict=True)]
+    @property
+    def probe(self) -> Probe:
+        return self.models.once("probe", Probe.load)
+
+    def evidence(self, turn: Turn) -> Evidence:
+        found = self.unchecked(turn)
+        return replace(found, stated=self._stated(found))
+
+    def unchecked(self, turn: Turn, by_probe: Sequence[float] | None = None) -> Evidence:
+        """All that the ranker has weights for. `by_probe` stands in for texts that the probe has seen."""
+        text, probe, encoder, posterior = turn.response, self.probe, self.encoder, self._posterior()
+        with between_graphs():
+            by_probe = probe.boundary.probabilities(encoder, text) if by_probe is None else by_probe
+            changes, by_word = probe.module(encoder, turn)
+            opinions = self._opinions(posterior, text)
+        boundaries = {
+            PROBE: _between_real_words(text, by_probe),
+            POSTERIOR: opinions.boundaries,
+            CLAUSES: clause_breaks(text),
+        }
+        if knowledge_words(turn.knowledge):
+            boundaries[CHANGES] = _between_real_words(text, changes)
+        spans = sorted({span for cuts in chain(*candidate_cuts(boundaries)) for span in pairwise(cuts)})
+        labels = dict(zip(spans, self._labels(turn, spans), strict=True))
+        return Evidence(turn, MODULES, boundaries, {PROBE: by_word, POSTERIOR: opinions.modules}, labels)
 
     def prior(self, turn: Turn) -> Opinions:
-        return self._opinions(
-            self.models.generator(STRUCTURE, self.styles), turn.response, self._source(turn)
-        )
+        """It takes a pass through the whole generator, so it explains a reading and has no say in it."""
+        generator = self.models.generator(STRUCTURE, self.styles, self.family)
+        return self._opinions(generator, turn.response, self._source(turn))
 
     def weak_labels(
         self, turns: Sequence[Turn], starts: Sequence[Sequence[int]]
     ) -> list[tuple[Segment, ...]]:
-        discriminators = sentiments(self.models.classifier(SENTIMENT.name))
-        return label_modules(turns, starts, {name: discriminators[name] for name in self.styles})
+        return label_modules(turns, starts, sentiments(self.models.classifier(SENTIMENT.name)))
 
-    def _evidence(self, generator: Generator, turn: Turn, by_probe: list[float]) -> Evidence:
-        text = turn.response
-        asked = {POSTERIOR: self._opinions(generator, text)}
-        by_probe = _between_real_words(text, by_probe)
-        blend = blended_odds({PROBE: by_probe, POSTERIOR: asked[POSTERIOR].boundaries})
-        if any(abs(odds) < TOSS_UP for odds in blend):
-            asked[PRIOR] = self._opinions(generator, text, self._source(turn))
-        boundaries = {
-            PROBE: by_probe,
-            **{s: o.boundaries for s, o in asked.items()},
-            CLAUSES: clause_breaks(text),
-        }
-        spans = sorted({span for cuts in chain(*candidate_cuts(boundaries)) for span in pairwise(cuts)})
-        modules = {source: opinions.modules for source, opinions in asked.items()}
-        labels = dict(zip(spans, self._labels(turn, spans), strict=True))
-        return Evidence(turn, generator.module_names, boundaries, modules, labels)
+    def _posterior(self) -> Generator:
+        """A generator that cannot write: the posterior needs none of the base's layers."""
+
+        def load() -> Generator:
+            base = self.models.base(self.family)
+            checkpoints.find("structure", STRUCTURE, self.family).load_into(structure := Structure(base))
+            return Generator(base, structure, {s: self.models.style(s, self.family) for s in self.styles})
+
+        return self.models.once("posterior", load)
 
     def _opinions(self, generator: Generator, text: str, source: Source | None = None) -> Opinions:
         """The generator's scores, from tokens to words. It reads the words with single spaces between."""
         text = " ".join(text.split())
-        scores = score(generator, self.models.tokens, text, source)
-        firsts = [0, *(bisect_left(scores.starts, offset) for offset in word_offsets(text)[1:-1])]
+        scores = score(generator, self.models.tokens_of(self.family), text, source)
+        last = len(scores.starts) - 1  # a word may have no token
+        firsts = [0, *(min(bisect_left(scores.starts, offset), last) for offset in word_offsets(text)[1:-1])]
         boundaries = _between_real_words(text, [scores.boundary[token - 1] for token in firsts[1:]])
-        return Opinions(boundaries, [scores.modules[token] for token in firsts])
+        named = (dict(zip(generator.module_names, scores.modules[token], strict=True)) for token in firsts)
+        return Opinions(boundaries, [[own.get(module, 0.0) for module in MODULES] for own in named])
 
     def _source(self, turn: Turn) -> Source:
         """The encoder takes only so much: the knowledge sentence nearest the response, and one utterance."""
         every = sentences(turn.knowledge)
         nearest = [every[i] for i in nearest_first(every, turn.response)[:1]]
-        return self.models.tokens.source(nearest, [text[-1000:] for text in turn.context[-1:]])
+        return self.models.tokens_of(self.family).source(nearest, [t[-1000:] for t in turn.context[-1:]])
 
     def _labels(self, turn: Turn, spans: Sequence[tuple[int, int]]) -> list[str]:
         """The rule looks only at a segment's own words, so each is given only those of the knowledge."""
@@ -119,6 +137,25 @@ class Witnesses:
         pieces = [turn.response[offsets[first] : offsets[end]] for first, end in spans]
         alone = [Turn(knowledge=tuple(vocabulary([piece]) & known), response=piece) for piece in pieces]
         return [segment.module for (segment,) in self.weak_labels(alone, [[0]] * len(alone))]
+
+    def _stated(self, evidence: Evidence) -> frozenset[int]:
+        """The words of the likely segments that the knowledge supports.
+
+        A bare yes or no is left out, and so is a remark on a fact that another segment states in a style.
+        """
+        cuts, turn = blended_cuts(evidence.boundaries), evidence.turn
+        segments = evidence.segments(cuts, [evidence.likeliest_over(PROBE, *s) for s in pairwise(cuts)])
+        (checked,) = check(self.models, [(turn, segments)])
+        found = list(zip(pairwise(cuts), segments, checked.supports, strict=False))
+        styled = {support.evidence for _, segment, support in found if segment.module in STYLES}
+        stated: set[int] = set()
+        for span, segment, support in found:
+            text = turn.response[segment.start : segment.end].strip()
+            remark = segment.module == CONTEXT and support.evidence in styled
+            bare = len(content_words(text)) <= 2 * bool(commitment(text))
+            if support.verdict == SUPPORTED and not (remark or bare):
+                stated.update(range(*span))
+        return frozenset(stated)
 
 
 def nearest_first(texts: Sequence[str], response: str) -> list[int]:

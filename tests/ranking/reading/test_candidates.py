@@ -1,6 +1,7 @@
 """The reading ranker's search, against enumeration."""
 
 import math
+from dataclasses import replace
 from itertools import chain, combinations, islice, pairwise, product
 
 import pytest
@@ -8,11 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.maxent import Ranker
+from pipeline.ranking.reading.agreement import agreement
 from pipeline.ranking.reading.boundaries import PASSAGE_WORDS, candidate_cuts, clause_breaks, likeliest_sets
 from pipeline.ranking.reading.candidates import Evidence, candidates
+from pipeline.ranking.reading.modules import WINDOW, windows
 from pipeline.ranking.reading.readings import best_readings, marginals, rank
 from pipeline.ranking.shared import shared_features
-from pipeline.training.reading_probe import aligned
 from pipeline.turns import Segment, Turn
 
 MODULES = ("context", "plain", "positive")
@@ -24,7 +26,7 @@ def evidence(probabilities):
     text = " ".join(["cats", "purr,", "I", "think."][i % 4] for i in range(len(probabilities) + 1))
     sources = {"probe": probabilities, "posterior": probabilities[::-1], "clause breaks": clause_breaks(text)}
     labels = {span: "plain" for cuts in chain(*candidate_cuts(sources)) for span in pairwise(cuts)}
-    modules = {"posterior": [(0.5, 0.3, 0.2)] * (len(probabilities) + 1)}
+    modules = {"probe": [(0.5, 0.3, 0.2)] * (len(probabilities) + 1)}
     return Evidence(Turn(knowledge=("Cats purr.",), response=text), MODULES, sources, modules, labels)
 
 
@@ -81,7 +83,30 @@ def test_clause_breaks_pass_over_abbreviations_lists_and_loose_marks():
     ]
 
 
-def test_a_document_is_used_only_up_to_where_its_offsets_slip():
-    starts = {"a-1": [0], "a-2": [0, 7], "a-3": [4], "a-4": [0], "b-1": [0]}
-    kept = aligned([Turn(id=name, extra={"starts": offsets}) for name, offsets in starts.items()])
-    assert [turn.id for turn in kept] == ["a-1", "b-1"]
+def test_a_change_of_module_is_proposed_as_a_boundary_inside_a_discourse_unit():
+    sources = {"probe": [0.0, 0.0, 0.9], "posterior": [0.0, 0.0, 0.9], "module changes": [0.9, 0.0, 0.0]}
+    assert candidate_cuts(sources)[0][0] == (0, 1, 3, 4)
+
+
+def test_no_candidate_gives_context_to_what_the_checker_finds_stated():
+    found = evidence([0.0, 1.0, 0.0])
+
+    def openings(own):
+        return {c.segments[0].module for c in chain(*candidates(own)) if len(c.segments) == 2}
+
+    assert openings(found) == set(MODULES)
+    assert openings(replace(found, stated=frozenset({0, 1}))) == {"plain", "positive"}
+
+
+def test_agreement_counts_starts_and_words_alike():
+    offsets, reference = [0, 2, 4, 6, 8], [Segment(0, 2, "context"), Segment(2, 8, "plain")]
+    assert agreement(offsets, reference, reference) == 1
+    assert agreement(offsets, [Segment(0, 8, "plain")], reference) == pytest.approx((2 / 3 + 3 / 4) / 2)
+
+
+@quick
+@given(st.lists(st.sampled_from(["word"] * 9 + ["end."]), min_size=1, max_size=9), st.integers(1, 30))
+def test_the_module_heads_windows_tile_the_words(pattern, repeats):
+    words = pattern * repeats
+    runs = [words[window] for window in windows(" ".join(words))]
+    assert list(chain(*runs)) == words and all(0 < len(run) <= WINDOW for run in runs)
