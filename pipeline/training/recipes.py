@@ -53,7 +53,7 @@ STYLES = {
 }
 _FIRST = Settings(1.0, 1.2e-3, batch=30, warm_up=0.6, elbo_share=0.1, encoder=True, stop=0.67)
 _SECOND = Settings(1.0, 7e-4, batch=30, warm_up=0.0, elbo_share=0.1)
-_THIRD = replace(_SECOND, rate=6e-4, batch=24)
+_THIRD = replace(_SECOND, rate=6e-4)
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 MOST_ADDED = 3  # content words, in a reply that counts as simple
 
