@@ -20,7 +20,7 @@ from pipeline.errors import SegueError
 from pipeline.generator.families import BART, FAMILIES, Family
 from pipeline.pretrained.hub import HubModel
 from pipeline.store import cache, paths
-from pipeline.store.cards import CARD, WEIGHTS, Card, damaged  # noqa: F401
+from pipeline.store.cards import WEIGHTS, Card, damaged
 from pipeline.store.files import write_whole
 from pipeline.turns import AUTO, CONTEXT, PLAIN
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pipeline.generator import checkpoints
 from pipeline.generator.base import Base
-from pipeline.generator.families import BART, Family
+from pipeline.generator.families import Family
 from pipeline.generator.fast.generator import FastGenerator, sessions_of
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
@@ -42,10 +42,6 @@ class Models:
     def tokens(self) -> Tokens:
         """The default structure's."""
         return self.tokens_of(self.once("family", lambda: checkpoints.family_of(DEFAULT_STRUCTURE)))
-
-    @property
-    def bart(self) -> Base:
-        return self.base(BART)
 
     def tokens_of(self, family: Family) -> Tokens:
         return self.once(("tokens", family), family.tokens)

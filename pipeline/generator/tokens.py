@@ -12,7 +12,6 @@ from tokenizers import Tokenizer
 
 from pipeline.text.words import FUNCTION_WORDS
 
-BOS, PAD, EOS, PREFIX = 0, 1, 2, (2, 0)  # BART's
 KNOWLEDGE_TOKENS = 160
 CONTEXT_TOKENS = 64
 UTTERANCES = 3

@@ -73,11 +73,10 @@ def passes(name: str, corpora: Corpora) -> Passes:
         second = _answering(simple + _some(service, 120, rng), rng) + _close(_some(others, 900, rng), rng)
         planned = [(first, _FIRST), (second, _SECOND), (_answering(strict, rng), _THIRD)]
     elif name == "encyclopedic":
-        planned = [
-            (corpora.dialogue("wizard/train", 220) + _answering(_some(strict, 110, rng), rng), _TUNING)
-        ]
+        talk = corpora.dialogue("wizard/train", 150)
+        planned = [(talk + _answering(parts["further"], rng), replace(_TUNING, rate=4e-4, batch=30))]
     elif name == "casual":
-        talk = corpora.dialogue("cmu_dog/train", 480, factual=False)
+        talk = corpora.dialogue("cmu_dog/train", 400, factual=False)
         planned = [(talk + _answering(_some(strict, 30, rng), rng), replace(_TUNING, rate=5e-4))]
     else:
         planned = [([own for own in questions.written(strict) if own.style == name], _TUNING)]
