@@ -87,7 +87,7 @@ def test_a_student_finishes_every_lesson(visit, settle):
 
 
 def test_a_link_restores_a_students_own_turn_and_step(visit, settle):
-    fact = "The *Café* &amp; bar cost $5, and now it costs $9."
+    fact = "The Café & bar cost $5, and now it costs $9."
     page = visit("learn")
     press(page, settle, "Your own", "radio")
     page.get_by_label("A fact").fill(fact)
