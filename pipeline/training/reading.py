@@ -25,7 +25,8 @@ from pipeline.training.reading_modules import fit_module_head
 from pipeline.training.reading_probe import fit_boundary_head
 from pipeline.turns import CONTEXT, Segment, Turn, read_turns
 
-DIALOGUE_TURNS = 150  # of each corpus, for the ranker
+DIALOGUE_TURNS = 50  # of each corpus, for the ranker; with more it hears fewer styles, true or false
+KEPT_FOR_RANKER = 150  # turns of cmu_dog/dev that the probe never sees
 _CODE = ("ranking/reading/*.py", "knowledge/weak_labels.py", "generator/scoring.py", "text/words.py")
 # An Evidence's boundaries, modules and labels.
 _Stored = tuple[dict[str, list[float]], dict[str, list[list[float]]], list[tuple[tuple[int, int], str]]]
@@ -101,7 +102,7 @@ def _replies(split: str) -> list[Example]:
 def module_examples(data: ReadingData) -> list[Example]:
     """Written replies teach the styles. People's, labelled by the rule, teach that most talk has none."""
     turns = data.turns("wizard/train", 2000) + data.turns("mtrag/dev", 100)
-    turns += data.turns("cmu_dog/dev", 800, after=DIALOGUE_TURNS)  # the ranker learns from those before
+    turns += data.turns("cmu_dog/dev", 800, after=KEPT_FOR_RANKER)
     starts = [
         [
             0,
