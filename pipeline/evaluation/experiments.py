@@ -45,7 +45,7 @@ def support(lab: Laboratory) -> Iterator[Row]:
     """The checker against people's labels and on written pairs, beside content-word overlap alone."""
     found = {
         (data, "auc"): auc_with_people(lab.models, lab.turns(data, size))
-        for data, size in (("begin/test", 800), ("mtrag/test", 234))
+        for data, size in (("begin/test", 1000), ("mtrag/test", 70))
     }
     for (data, measure), own in (found | {("written pairs", "accuracy"): written_pairs(lab.models)}).items():
         for system, interval in (("checker", own.checker), ("word overlap", own.overlap)):

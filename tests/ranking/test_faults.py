@@ -37,6 +37,11 @@ def test_among_those_that_pass_the_ranker_decides():
     assert choice.index == 1 and not choice.rejected and not choice.notes
 
 
+def test_a_reply_that_gives_the_answer_beats_one_that_leaves_it_out():
+    choice = choose(LONGEST_WINS, [written("The X7 has no HDMI port."), written("No.")], Brief(TURN, "no"))
+    assert choice.index == 1 and "does not open" in choice.rejected[0][1]
+
+
 def test_where_all_fail_the_reply_says_so():
     choice = choose(LONGEST_WINS, [written("It has HDMI.", CONTRADICTED)], Brief(TURN, "no"))
     assert not choice.passed and "contradicts the knowledge" in choice.notes[0]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from pipeline.knowledge.findings import CHAT, CONTRADICTED, CORRECTION, NO, UNKNOWN, YES, Checked
+from pipeline.knowledge.findings import CHAT, CONTRADICTED, CORRECTION, DETAIL, NO, UNKNOWN, YES, Checked
 from pipeline.text.measures import invents_a_number, ngrams
 from pipeline.text.questions import asks_yes_or_no, commitment
 from pipeline.text.words import FUNCTION_WORDS, content_words, ends_sentence, words
@@ -49,8 +49,13 @@ def failed_check(text: str, checked: Checked, turn: Turn, answer: str | None) ->
     elif answer == CHAT and not asks_yes_or_no(" ".join(turn.context[-1:])):
         allowed = {YES, NO, UNKNOWN}
     else:
-        allowed = {UNKNOWN}
+        allowed = set() if answer == DETAIL else {UNKNOWN}
     return None if said is None or said in allowed else "gives another answer than is due"
+
+
+def evades(text: str, answer: str | None) -> bool:
+    """Whether a yes, a no or an "I don't know" is due, and the reply opens with none."""
+    return answer in (YES, NO, UNKNOWN) and commitment(text) is None
 
 
 def _adds(pattern: re.Pattern[str], text: str, turn: Turn) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pipeline.knowledge.findings import CHAT, NO, UNKNOWN, YES, Checked
+from pipeline.knowledge.findings import CHAT, UNKNOWN, Checked
 from pipeline.knowledge.weak_labels import EVALUATIVE
 from pipeline.ranking.shared import shared_features
 from pipeline.ranking.writing import faults, likely_words
@@ -82,7 +82,6 @@ def _point(written: Written, rivals: Sequence[str], brief: Brief) -> dict[str, f
     known = vocabulary(turn.knowledge)
     details = [vocabulary([own]) & known for own in (text, *rivals)]
     return {
-        "does not open with the answer": brief.answer in (YES, NO, UNKNOWN) and not commitment(text),
         "pleads ignorance": brief.answer != UNKNOWN and commitment(text) == UNKNOWN,
         "keeps no fact": brief.answer != CHAT and not facts_kept(text, turn),
         "facts kept": math.log1p(facts_kept(text, turn)),
