@@ -1,5 +1,6 @@
 """What a reply may not write. These rules rule tokens out, and never supply a word."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,6 +12,9 @@ from pipeline.generator.tokens import Source, Tokens
 from pipeline.text.words import WORD
 
 REPEAT = 5  # no run of this many tokens is written twice
+_COARSE = re.compile(
+    r"(?i)\b(?:fuck|shit|bitch|cunt|slut|whore|bastard|nigg|fag|retard|idiot|moron|stupid|twat|piss|wank)\w*$"
+)
 
 
 def copyable(tokens: Tokens, source: Source) -> list[int]:
@@ -35,7 +39,13 @@ def shortlist(generator: Generator, tokens: Tokens, source: Source, steering: St
 
 
 def may_follow(tokens: Tokens, source: Source, written: Sequence[int], token: int) -> bool:
-    """No phrase comes twice. In a model that slips, no word stutters or grows a tail ("Theotten")."""
+    """No phrase comes twice, and no coarse word unless it is quoted.
+
+    In a model that slips, no word stutters or grows a tail ("Theotten").
+    """
+    coarse = _COARSE.search(tokens.text([*written[-4:], token]))
+    if coarse and coarse[0].lower() not in tokens.text(source.ids).lower():
+        return False
     if token not in tokens.inside_word:
         run = [*written[1 - REPEAT :], token]
         return not any(written[i : i + REPEAT] == run for i in range(len(written) - REPEAT + 1))

@@ -13,11 +13,17 @@ from pipeline.training.recipes import ANSWERS, CMU, WIZARD
 from pipeline.training.writing import writing_contexts
 
 VARIANCE = 1.0
+FAINT = 0.1  # a word's weight below this is dropped
 
 
 def fit(contexts: list[Context]) -> Ranker:
-    ranker = train(contexts, variance=VARIANCE, min_contexts=2, tolerance=1e-8)
-    return Ranker({name: round(weight, 4) for name, weight in ranker.weights.items()})
+    ranker = train(contexts, variance=VARIANCE, min_contexts=2, tolerance=1e-7)
+    kept = {
+        name: weight
+        for name, weight in ranker.weights.items()
+        if abs(weight) > FAINT * name.startswith("adds")
+    }
+    return Ranker({name: round(weight, 4) for name, weight in kept.items()})
 
 
 def mean_quality(ranker: Ranker, contexts: list[Context]) -> float:

@@ -31,15 +31,14 @@ def shown(html):
 def test_segments_show_exactly_their_text_whatever_is_marked(text, cut, marked):
     cut = min(cut, len(text))
     segments = [Segment(0, cut, "context"), Segment(cut, len(text), "plain")]
-    assert shown(segments_html(text, segments, marked)) == text
+    assert shown(segments_html(text, segments)) == text
     assert shown(highlighted_html(text, [Segment(*span, "plain") for span in marked])) == text
 
 
-def test_a_segment_has_its_label_and_an_unsupported_number_is_marked():
-    html = segments_html("It costs 12.", [Segment(0, 12, "negative")], [(9, 11)])
+def test_a_segment_has_its_label_and_its_colour():
+    html = segments_html("It costs 12.", [Segment(0, 12, "negative")])
     assert ">negative<" in html
     assert palette.colour("negative") in html
-    assert re.findall(r"<mark[^>]*>(.*?)</mark>", html) == ["12"]
 
 
 def test_any_number_of_styles_get_colours_of_their_own_and_keep_them():

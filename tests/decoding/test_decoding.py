@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.decoding.batch import decode
-from pipeline.decoding.constraints import shortlist
+from pipeline.decoding.constraints import may_follow, shortlist
 from pipeline.decoding.plans import Steering
 from pipeline.decoding.writer import Writer
 from pipeline.generator.scoring import WINDOW, score
@@ -147,6 +147,13 @@ def test_no_boundary_falls_inside_a_number():
         copying.write([token], [-0.1], 0.0)
         ends.append(copying.ends_segment(9.0 if tiny.tokens().text([token]) == "." else -9.0, 0.0))
     assert ends == [False] * (len(ends) - 1) + [True]
+
+
+def test_a_coarse_word_cannot_be_spelt_unless_it_is_quoted():
+    tokens = tiny.tokens()
+    *before, last = tokens.ids("the little slut")
+    assert not may_follow(tokens, tokens.source(["A drill."], []), before, last)
+    assert may_follow(tokens, tokens.source(["He wrote 'slut' on it."], []), before, last)
 
 
 def test_digits_come_only_from_the_source(generator):

@@ -28,9 +28,6 @@ _TACTLESS = re.compile(
     r"hooray|wow|good news|measly|mere|boring|dull|dreary|tiresome|tedious|annoying\w*|silly|stingy|"
     r"pesky|rest assured|relax|don't worry)\b"
 )
-_COARSE = re.compile(
-    r"\b(?:fuck|shit|bitch|cunt|slut|whore|bastard|nigg|fag|retard|idiot|moron|stupid|twit)\w*"
-)
 
 
 def failed_check(text: str, checked: Checked, turn: Turn, answer: str | None) -> str | None:
@@ -39,7 +36,7 @@ def failed_check(text: str, checked: Checked, turn: Turn, answer: str | None) ->
         return "contradicts the knowledge"
     if invents_a_number(text, turn):
         return "has a number that it was not given"
-    if _adds(_COARSE, text, turn) or (is_grave(turn) and _adds(_TACTLESS, text, turn)):
+    if is_grave(turn) and _adds(_TACTLESS, text, turn):
         return "is tactless"
     said = commitment(text)
     if answer in (YES, NO, UNKNOWN):

@@ -1,8 +1,9 @@
 """The features of a candidate reply that count only in writing. Their weights are all learned."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import fmean
 
 from pipeline.knowledge.findings import CHAT, UNKNOWN, Checked
@@ -13,6 +14,8 @@ from pipeline.text.measures import copied, f1, facts_kept, keeps_a_fact
 from pipeline.text.questions import commitment
 from pipeline.text.words import numbers, similarity, unsupported, vocabulary, words
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
+
+ADDITION = 0.2  # the value of a feature of single words, which are rare: the prior then holds it closer to 0
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,6 @@ def _point(written: Written, rivals: Sequence[str], brief: Brief) -> dict[str, f
 
 def _wording(written: Written, turn: Turn) -> dict[str, float]:
     text = written.text
-    added = set(words(text)) - set(words(" ".join((*turn.knowledge, *turn.context))))
     return {
         "mean log-probability": fmean(written.log_probabilities),
         "log-probability": sum(written.log_probabilities) / 10,
@@ -105,7 +107,16 @@ def _wording(written: Written, turn: Turn) -> dict[str, float]:
         "share copied": copied(text, turn.knowledge),
         "repeated words": min(faults.repeats(text), 3),
         "unfinished sentence": faults.is_unfinished(text),
-    } | {f"adds '{word}'": 0.3 for word in added}
+    } | dict.fromkeys(_additions(written, turn), ADDITION)
+
+
+def _additions(written: Written, turn: Turn) -> Iterator[str]:
+    """Each word and word pair that is not in the turn. A word also counts apart in its style."""
+    own, given = words(written.text), set(words(" ".join((*turn.knowledge, *turn.context))))
+    styles = sorted({segment.module for segment in written.segments} - {CONTEXT, PLAIN})
+    for word in (word for word in own if word not in given):
+        yield from (f"adds '{word}'", *(f"adds '{word}' as {style}" for style in styles))
+    yield from (f"adds '{a} {b}'" for a, b in pairwise(own) if not {a, b} <= given)
 
 
 def _style(written: Written, turn: Turn, grave: bool) -> dict[str, float]:

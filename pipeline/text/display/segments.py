@@ -10,30 +10,23 @@ from pipeline.text.display.verdicts import Verdict, evidence_html, judged, light
 from pipeline.turns import Segment
 
 STYLE_SHEET = Path(__file__).with_name("segments.css").read_text(encoding="utf-8")
-Span = tuple[int, int]
-_UNSUPPORTED = '<mark title="In neither the knowledge nor the conversation">'
 
 
-def segments_html(
-    text: str, segments: Sequence[Segment], unsupported: Sequence[Span] = (), supports: Sequence[Verdict] = ()
-) -> str:
-    """`supports` has a verdict for each segment, or is empty. `unsupported` spans get a wavy underline."""
-    marks = [(start, end, _UNSUPPORTED, "</mark>") for start, end in unsupported]
+def segments_html(text: str, segments: Sequence[Segment], supports: Sequence[Verdict] = ()) -> str:
+    """`supports` has a verdict for each segment, or is empty."""
     boxes = (
         f'<div class="segment" {coloured(s.module)} {judged(support) if support else ""}>'
         f'<span class="segment-label">{escape(s.module)}</span>'
-        f'<span class="segment-text">{marked(text, s.start, s.end, marks)}</span>'
+        f'<span class="segment-text">{escape(text[s.start : s.end])}</span>'
         f"{verdict_html(support) if support else ''}</div>"
         for s, support in zip(segments, chain(supports, repeat(None)), strict=False)
     )
     return f'<div class="segments">{"".join(boxes)}</div>{lighting(supports)}'
 
 
-def notebook_html(
-    text: str, segments: Sequence[Segment], unsupported: Sequence[Span] = (), supports: Sequence[Verdict] = ()
-) -> str:
+def notebook_html(text: str, segments: Sequence[Segment], supports: Sequence[Verdict] = ()) -> str:
     """With the evidence, and the style sheet, which a page has already."""
-    body = segments_html(text, segments, unsupported, supports)
+    body = segments_html(text, segments, supports)
     return f"<style>{STYLE_SHEET}</style>{body}{evidence_html(supports)}"
 
 
