@@ -21,13 +21,13 @@ class Example:
 
 
 EXAMPLES = {
+    "Product": Example(
+        "The Kestrel 14 laptop costs $1,150 and has an 11-hour battery. It has no HDMI port.",
+        "Does the battery last more than 8 hours?",
+    ),
     "Film": Example(
         "Title: The Lantern Keeper\nRating: IMDb 6.9/10\nRunning time: 112 minutes\nGenre: mystery",
-        "I might watch The Lantern Keeper tonight. How is it rated?",
-    ),
-    "Product": Example(
-        "The Kestrel 14 laptop costs $1,150. Its battery lasts 11 hours on one charge. It weighs 1.3 kg.",
-        "I travel a lot. How long does the battery last on the Kestrel 14?",
+        "I might watch The Lantern Keeper tonight. How long is it?",
     ),
     "Place": Example(
         "Lisbon is the capital of Portugal, and is built on seven steep hills beside the Tagus river.",

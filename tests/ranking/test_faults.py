@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from pipeline.knowledge.findings import CONTRADICTED, SUPPORTED, Checked, Support
@@ -40,6 +42,14 @@ def test_among_those_that_pass_the_ranker_decides():
 def test_a_reply_that_gives_the_answer_beats_one_that_leaves_it_out():
     choice = choose(LONGEST_WINS, [written("The X7 has no HDMI port."), written("No.")], Brief(TURN, "no"))
     assert choice.index == 1 and "does not open" in choice.rejected[0][1]
+
+
+def test_a_styled_reply_beats_the_bare_fact_unless_the_matter_is_grave():
+    def winner(fact):
+        pool = [replace(written(text), style_confidence=0.99) for text in (f"{fact} {fact}", "A fine 40.")]
+        return choose(LONGEST_WINS, pool, Brief(Turn((), (fact,)), "detail")).index
+
+    assert (winner("It seats 40."), winner("It killed 40.")) == (1, 0)
 
 
 def test_where_all_fail_the_reply_says_so():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pipeline.decoding.replies import Candidate
 from pipeline.knowledge.findings import Checked
 from pipeline.maxent import Ranker
-from pipeline.ranking.writing.faults import evades, failed_check
+from pipeline.ranking.writing.faults import evades, failed_check, is_flat
 from pipeline.ranking.writing.features import Brief, Written, candidate_features
 
 
@@ -32,9 +32,14 @@ def choose(ranker: Ranker, written: Sequence[Written], brief: Brief) -> Choice:
     faults = {
         i: failed_check(written[i].text, written[i].checked, brief.turn, brief.answer) for i in features
     }
-    evasive = {i for i in features if not faults[i] and evades(written[i].text, brief.answer)}
-    if any(not faults[i] for i in features.keys() - evasive):  # a plan may leave no room for the answer
-        faults |= dict.fromkeys(evasive, "does not open with the answer")
+    lesser = {  # each is out only if that leaves another: a plan may have no room for the answer
+        "does not open with the answer": lambda own: evades(own.text, brief.answer),
+        "lacks the style": lambda own: is_flat(own.text, own.style_confidence, brief.turn),
+    }
+    for why, applies in lesser.items():
+        passing = [i for i in features if not faults[i]]
+        if len(out := [i for i in passing if applies(written[i])]) < len(passing):
+            faults |= dict.fromkeys(out, why)
     running = [i for i in features if not faults[i]] or list(features)
     probability = dict(zip(running, ranker.probabilities([features[i] for i in running]), strict=True))
     order = sorted(running, key=lambda i: -probability[i])

@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pipeline.knowledge.findings import CHAT, CONTRADICTED, CORRECTION, DETAIL, NO, UNKNOWN, YES, Checked
+from pipeline.knowledge.weak_labels import STYLED
 from pipeline.text.measures import invents_a_number, ngrams
 from pipeline.text.questions import asks_yes_or_no, commitment
-from pipeline.text.words import FUNCTION_WORDS, content_words, ends_sentence, words
+from pipeline.text.words import FUNCTION_WORDS, content_words, ends_sentence, vocabulary, words
 from pipeline.turns import Turn
 
 _AMOUNT = re.compile(r"[$£€]?\d+(?:[.,/:]\d+)*%?")
@@ -53,6 +54,13 @@ def failed_check(text: str, checked: Checked, turn: Turn, answer: str | None) ->
 def evades(text: str, answer: str | None) -> bool:
     """Whether a yes, a no or an "I don't know" is due, and the reply opens with none."""
     return answer in (YES, NO, UNKNOWN) and commitment(text) is None
+
+
+def is_flat(text: str, style_confidence: float | None, turn: Turn) -> bool:
+    """Whether a style is wanted, and is in doubt or adds no word. That is no fault on a grave matter."""
+    if style_confidence is None or is_grave(turn):
+        return False
+    return style_confidence < STYLED or vocabulary([text]) <= vocabulary(turn.knowledge + turn.context)
 
 
 def _adds(pattern: re.Pattern[str], text: str, turn: Turn) -> bool:
