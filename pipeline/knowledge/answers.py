@@ -11,6 +11,7 @@ from pipeline.knowledge.entailment import Floats, entailment
 from pipeline.knowledge.entailment_inputs import Pair
 from pipeline.knowledge.entailment_sources import Source, source
 from pipeline.knowledge.findings import ANSWERS, CHAT, CORRECTION, DETAIL, NO, UNKNOWN, YES, Answer
+from pipeline.text.questions import asks_openly
 from pipeline.turns import Turn
 
 # To take one kind for another of its pool does no harm, so a pool's probabilities are added up.
@@ -35,6 +36,9 @@ def probabilities(models: Models, turn: Turn) -> Floats:
         return np.array([kind == (DETAIL if known.sentences else CHAT) for kind in ANSWERS], np.float32)
     found = softmax(model.logits(pair).kinds / model.calibration.kind_temperature)
     if known.sentences:
+        if asks_openly(pair.text):  # it names no detail that could be missing
+            found[ANSWERS.index(DETAIL)] += found[ANSWERS.index(UNKNOWN)]
+            found[ANSWERS.index(UNKNOWN)] = 0
         return found
     chat = found[ANSWERS.index(CHAT)]
     return np.array([{CHAT: chat, UNKNOWN: 1 - chat}.get(kind, 0) for kind in ANSWERS], np.float32)

@@ -8,6 +8,10 @@ _END = r"\s*(?:[.,!;:?]|$)"
 _WH = "what|how|when|where|who|why|which|whose"
 _QUESTION = re.compile(rf"(?i)\?|^(?:{_WH}|{_VERB}|tell me)\b")
 _POLAR = re.compile(rf"(?i)(?:^|[.!,?] )(?:(?:and|so|but) )?(?:{_VERB})(?:n't)?\b[^.!]*$")
+_OPEN = re.compile(
+    r"(?i)\b(?:what(?:'s| is| are| was| were) (?:it|he|she|they|that) like|tell me (?:more|something|anything)"
+    r"|(?:what do you know|what can you tell me|tell me(?: more)?) about (?:it|them|him|her|that|this))\W*$"
+)
 _FILLER = re.compile(
     r"^(?:(?:oh|ah|well|wow|actually|sadly|alas|unfortunately|regrettably|happily|luckily|thankfully|sorry|"
     r"oddly|amazingly|surprisingly|astonishingly|incredibly|remarkably|strangely|apparently|honestly|in fact|"
@@ -46,6 +50,11 @@ def asks(utterance: str) -> bool:
 
 def asks_yes_or_no(utterance: str) -> bool:
     return bool(_POLAR.search(utterance))
+
+
+def asks_openly(utterance: str) -> bool:
+    """Whether it asks for anything at all about what is under discussion, as "What is it like?" does."""
+    return bool(_OPEN.search(utterance))
 
 
 def commitment(reply: str) -> str | None:

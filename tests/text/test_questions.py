@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.text.questions import asks_yes_or_no, commitment
+from pipeline.text.questions import asks_openly, asks_yes_or_no, commitment
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,13 @@ from pipeline.text.questions import asks_yes_or_no, commitment
 )
 def test_what_an_opening_commits_to(reply, said):
     assert commitment(reply) == said
+
+
+def test_an_open_question():
+    assert all(
+        map(asks_openly, ["We may go. What is it like?", "What do you know about them?", "Tell me more"])
+    )
+    assert not any(map(asks_openly, ["Tell me about the warranty.", "What is the weather like?"]))
 
 
 def test_a_question_for_a_yes_or_no():
