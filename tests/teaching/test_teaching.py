@@ -76,20 +76,25 @@ def test_a_classifier_finds_a_style_in_a_corpus_without_knowledge(segue):
 WORDS = "awful dull terrible boring dreadful annoying bad horrible great lovely wonderful delightful"
 
 
+def kept(folder):
+    """Its files and scratch folders. The empty data folder is made before the work."""
+    return [path for path in folder.rglob("*") if path.is_file() or path.name.startswith("segue-")]
+
+
 def test_cancelling_stops_the_child_and_keeps_nothing(children, tmp_path):
     def cancel(stage, done, total):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         teach(Assignment(kind="style", name="pirate", turns=sample_turns("pirate")), cancel)
-    assert children[0].returncode and not list(tmp_path.iterdir())
+    assert children[0].returncode and not kept(tmp_path)
 
 
 def test_a_killed_child_is_reported_and_nothing_is_kept(children, tmp_path):
     assignment = Assignment(kind="style", name="pirate", turns=sample_turns("pirate"))
     with pytest.raises(SegueError, match="nothing was saved"):
         teach(assignment, lambda *stage: children[0].kill())
-    assert not list(tmp_path.iterdir())
+    assert not kept(tmp_path)
 
 
 def test_a_long_example_is_cut_to_whole_sentences_and_the_knowledge_that_it_uses():

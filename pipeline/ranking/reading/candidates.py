@@ -106,7 +106,8 @@ def candidates(evidence: Evidence) -> Iterator[list[Candidate]]:
 
 
 def _module_choices(evidence: Evidence, cuts: Cuts, varied: bool) -> list[tuple[str, ...]]:
-    """The rule's, the probe's and variations on those. A stated segment is never `context`."""
+    """The rule's, the probe's and variations on those. A stated segment, or an opinion of the knowledge, is
+    never `context`."""
     spans = list(pairwise(cuts))
     by_probe = [evidence.log_probabilities(PROBE, *span) for span in spans]
     likeliest = tuple(evidence.likeliest_over(PROBE, *span) for span in spans)
@@ -120,7 +121,11 @@ def _module_choices(evidence: Evidence, cuts: Cuts, varied: bool) -> list[tuple[
 
     def allowed(modules: Sequence[str]) -> tuple[str, ...]:
         voice = next((module for module in modules if module != CONTEXT), PLAIN)
-        return tuple(voice if own and m == CONTEXT else m for m, own in zip(modules, stated, strict=True))
+        instead = [
+            label if label not in (CONTEXT, PLAIN) else voice if own else CONTEXT
+            for label, own in zip(choices[0], stated, strict=True)
+        ]
+        return tuple(other if m == CONTEXT else m for m, other in zip(modules, instead, strict=True))
 
     return list(dict.fromkeys(map(allowed, choices)))
 
