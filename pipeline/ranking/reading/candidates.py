@@ -19,6 +19,7 @@ from pipeline.ranking.reading.boundaries import (
     word_offsets,
 )
 from pipeline.ranking.shared import kind, knowledge_words, segment_features, summed, transition_features
+from pipeline.text.words import similarity
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 
 VARIED = 3  # in this many of the likeliest segmentations, each segment tries every module
@@ -107,7 +108,7 @@ def candidates(evidence: Evidence) -> Iterator[list[Candidate]]:
 
 def _module_choices(evidence: Evidence, cuts: Cuts, varied: bool) -> list[tuple[str, ...]]:
     """The rule's, the probe's and variations on those. A stated segment, or an opinion of the knowledge, is
-    never `context`."""
+    never `context`, and a bare fact does not take on the opinion beside it."""
     spans = list(pairwise(cuts))
     by_probe = [evidence.log_probabilities(PROBE, *span) for span in spans]
     likeliest = tuple(evidence.likeliest_over(PROBE, *span) for span in spans)
@@ -119,13 +120,19 @@ def _module_choices(evidence: Evidence, cuts: Cuts, varied: bool) -> list[tuple[
             choices += [(*likeliest[:i], module, *likeliest[i + 1 :]) for i in range(len(spans))]
     stated = [2 * sum(word in evidence.stated for word in range(*span)) > span[1] - span[0] for span in spans]
 
+    opinions = [label if label not in (CONTEXT, PLAIN) else None for label in choices[0]]
+    text, known = evidence.turn.response, knowledge_words(evidence.turn.knowledge)
+    bare = [similarity(text[evidence.offsets[a] : evidence.offsets[b]], known) == 1 for a, b in spans]
+
     def allowed(modules: Sequence[str]) -> tuple[str, ...]:
         voice = next((module for module in modules if module != CONTEXT), PLAIN)
-        instead = [
-            label if label not in (CONTEXT, PLAIN) else voice if own else CONTEXT
-            for label, own in zip(choices[0], stated, strict=True)
-        ]
-        return tuple(other if m == CONTEXT else m for m, other in zip(modules, instead, strict=True))
+        spoken = (
+            (opinion or (voice if own else CONTEXT)) if module == CONTEXT else module
+            for module, own, opinion in zip(modules, stated, opinions, strict=True)
+        )
+        return tuple(
+            PLAIN if is_bare and m in opinions else m for m, is_bare in zip(spoken, bare, strict=True)
+        )
 
     return list(dict.fromkeys(map(allowed, choices)))
 
