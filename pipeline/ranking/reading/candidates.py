@@ -107,8 +107,10 @@ def candidates(evidence: Evidence) -> Iterator[list[Candidate]]:
 
 
 def _module_choices(evidence: Evidence, cuts: Cuts, varied: bool) -> list[tuple[str, ...]]:
-    """The rule's, the probe's and variations on those. A stated segment, or an opinion of the knowledge, is
-    never `context`, and a bare fact does not take on the opinion beside it."""
+    """The rule's, the probe's and variations on those.
+
+    A stated segment is never `context`, an opinion of the knowledge has a style, a bare fact beside it none.
+    """
     spans = list(pairwise(cuts))
     by_probe = [evidence.log_probabilities(PROBE, *span) for span in spans]
     likeliest = tuple(evidence.likeliest_over(PROBE, *span) for span in spans)
@@ -126,13 +128,14 @@ def _module_choices(evidence: Evidence, cuts: Cuts, varied: bool) -> list[tuple[
 
     def allowed(modules: Sequence[str]) -> tuple[str, ...]:
         voice = next((module for module in modules if module != CONTEXT), PLAIN)
-        spoken = (
-            (opinion or (voice if own else CONTEXT)) if module == CONTEXT else module
-            for module, own, opinion in zip(modules, stated, opinions, strict=True)
-        )
-        return tuple(
-            PLAIN if is_bare and m in opinions else m for m, is_bare in zip(spoken, bare, strict=True)
-        )
+        found = []
+        for module, is_stated, is_bare, opinion in zip(modules, stated, bare, opinions, strict=True):
+            if opinion and module in (CONTEXT, PLAIN):
+                module = opinion
+            elif is_stated and module == CONTEXT:
+                module = voice
+            found.append(PLAIN if is_bare and any(opinions) and module != CONTEXT else module)
+        return tuple(found)
 
     return list(dict.fromkeys(map(allowed, choices)))
 
