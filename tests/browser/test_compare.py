@@ -96,6 +96,7 @@ def test_a_new_fact_gets_three_replies_and_its_link_gives_them_again(visit, sett
     example = replies(page)
     box(page, "Knowledge").fill(FACT)
     page.get_by_test_id("stChatInputTextArea").fill(QUESTION)
+    settle(page)  # leaving the box sends the fact, and nobody presses Enter within a millisecond of that
     page.keyboard.press("Enter")
     page.locator(".reply.draft .tag").first.wait_for()
     settle(page)
