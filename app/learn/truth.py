@@ -28,13 +28,10 @@ def show() -> Answer:
     told = tried.told[kind]
     st.html(segments_html(told.reply.text, told.reply.segments, supports=told.reply.supports))
     st.markdown(_outcome(told.reply.faithfulness, told.fault))
-    left, right = st.columns([2, 3], gap="large")
-    with left:
-        charts.draw("Before writing: the reader's probabilities", charts.beliefs(tried))
-        sure = "It is sure of" if tried.due.sure else "It is unsure, so no answer is given, but leans to"
-        st.caption(f"{sure} *{tried.due.kind}*.")
-    with right:
-        charts.draw("After writing: the reply for each kind", charts.confidence_and_faithfulness(tried))
+    charts.draw("Before writing: the reader's probabilities", charts.beliefs(tried))
+    sure = "It is sure of" if tried.due.sure else "It is unsure, so no answer is given, but leans to"
+    st.caption(f"{sure} *{tried.due.kind}*.")
+    charts.draw("After writing: the reply for each kind", charts.confidence_and_faithfulness(tried))
     note(
         "Confidence is the generator's probability of its own tokens, as a geometric mean. Which of the two "
         "bars tells a false reply from a true one? The reader and the checker share one network, so they can "
