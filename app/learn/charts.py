@@ -151,4 +151,5 @@ def _by_kind(trial: Trial, series: Mapping[str, tuple[Sequence[float | None], st
         for name, (values, colour) in series.items()
     ]  # fmt: skip
     axis = {"range": [0, 1], "visible": False}
-    return _figure(bars, 340, xaxis=axis, yaxis_autorange="reversed", showlegend=True)
+    figure = _figure(bars, 340, xaxis=axis, yaxis_autorange="reversed", showlegend=True)
+    return figure.update_layout(margin_l=120)  # the longest kind, in a projector's type
