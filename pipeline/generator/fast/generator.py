@@ -82,6 +82,9 @@ class FastGenerator(Generator):
         visible = torch.where(gates[..., :1] > 0.5, memory.context[:, None], memory.knowledge[:, None])
         last = positions[:, -1].int()
         styled = gates.flatten(0, 1).T[2:]  # [styles, tokens]
+        styles = self.styles
+        if len(styles) == 1:  # ONNX Runtime would sum a lone style's products in another order
+            styles, styled = styles * 2, F.pad(styled, (0, 0, 0, 1))
         strengths, routes = styled.topk(max(styled.count_nonzero(1).tolist(), default=0))
         kept = _numbered(cached_keys=cache.keys, cached_values=cache.values)
         kept = {name: tensor[:rows] for name, tensor in kept.items()}
@@ -98,7 +101,7 @@ class FastGenerator(Generator):
         states, effects = torch.empty_like(inputs["embedded"]), torch.empty_like(inputs["strengths"])
         inputs |= kept | _numbered(keys=memory.keys, values=memory.values)
         outputs = {"states": states, "effects": effects} | {f"new_{name}": t for name, t in kept.items()}
-        cache.binding.run(inputs | _adapters(self.base.shape, self.base.adapter_size, *self.styles), outputs)
+        cache.binding.run(inputs | _adapters(self.base.shape, self.base.adapter_size, *styles), outputs)
         by_token = torch.zeros(ids.numel()).index_add_(0, routes.flatten(), effects.flatten())
         return states, by_token.view_as(ids)
 
