@@ -134,7 +134,7 @@ def beliefs(trial: Trial) -> go.Figure:
 
 def confidence_and_faithfulness(trial: Trial) -> go.Figure:
     each = trial.told.values()
-    series = {
+    series: dict[str, tuple[Sequence[float | None], str]] = {
         "Generator's confidence": ([told.confidence for told in each], palette.GREY),
         "Faithfulness": ([told.reply.faithfulness for told in each], palette.GREEN),
     }

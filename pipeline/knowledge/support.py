@@ -82,7 +82,7 @@ def _support(known: Source, parts: Sequence[Part]) -> Support:
     best = max(FINE if fine >= 0.5 else FAULTS, key=found.__getitem__)
     if VERDICTS[best] not in (SUPPORTED, CONTRADICTED):
         return Support(VERDICTS[best], float(found[best]))
-    claim, text, _ = parts[rows[:, best].argmax()]
+    claim, text, _ = parts[int(rows[:, best].argmax())]
     closeness = known.closeness(claim.pair.text, claim.pair.lead_in, text)
     return Support(
         VERDICTS[best], float(found[best]), known.sentences[max(claim.window, key=closeness.__getitem__)]

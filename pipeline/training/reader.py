@@ -16,7 +16,7 @@ from pipeline.knowledge.entailment_model import Network, Published
 from pipeline.knowledge.entailment_sources import source
 from pipeline.knowledge.findings import ANSWERS, CHAT, DETAIL, NO, UNKNOWN, YES, Answer
 from pipeline.pretrained.hub import ENTAILMENT
-from pipeline.store.cache import digest
+from pipeline.store.cache import entry
 from pipeline.store.cards import WEIGHTS, Card
 from pipeline.store.files import write_whole
 from pipeline.text.sentences import sentences
@@ -135,7 +135,7 @@ def train_reader(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
         lessons = reader_lessons(models, corpora, rng) + (
             checker_lessons(models, corpora, rng) if number else []
         )
-        resumes.append(corpora.cache / f"reader-{digest(seed, rate, [x.pair for x in lessons])}.safetensors")
+        resumes.append(entry("resume", seed, rate, [x.pair for x in lessons]))
         report = partial(corpora.progress, f"Training the reader, round {number + 1} of {len(RATES)}")
         learn(network, base, lessons, rate, seed, report, resumes[-1])
     scores = finish(network.learned(), corpora, out / FOLDER.name, command)

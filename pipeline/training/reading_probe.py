@@ -47,7 +47,8 @@ def fit_boundary_head(
         texts.append(_Text(documents.index(_document(turn)), turn.response.split(), opens))
     texts += _like_chat(texts, random.Random(seed))
 
-    examples, rows = [], []
+    examples: list = []
+    rows = []
     for row, text in enumerate(texts):
         windows = list(encoder.windows(" ".join(text.words)))
         truths = torch.tensor(text.opens[1:]).float().split([len(gaps) for gaps in windows])

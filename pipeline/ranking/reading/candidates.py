@@ -130,7 +130,7 @@ def _module_choices(evidence: Evidence, cuts: Cuts, varied: bool) -> list[tuple[
         voice = next((module for module in modules if module != CONTEXT), PLAIN)
         found = []
         for module, is_stated, is_bare, opinion in zip(modules, stated, bare, opinions, strict=True):
-            if opinion and module in (CONTEXT, PLAIN):
+            if opinion:
                 module = opinion
             elif is_stated and module == CONTEXT:
                 module = voice

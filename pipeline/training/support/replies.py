@@ -83,7 +83,7 @@ def corrupted(turns: Sequence[Turn], rng: random.Random) -> dict[str, list[Marke
 
 def spliced(marked: Sequence[Marked], true: Sequence[Marked], rng: random.Random) -> list[Marked]:
     """A statement of each, and a true one of another detail, as one sentence. So a fault must be placed."""
-    others = defaultdict(list)
+    others: dict[tuple[str, ...], list] = defaultdict(list)
     for one in true:
         others[one.turn.knowledge] += _statements(one, [SUPPORTED])
     found = []
