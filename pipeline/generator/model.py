@@ -22,7 +22,7 @@ class Structure(nn.Module):
     """How replies are laid out and worded: the base's deltas, the priors and the posterior."""
 
     words: Tensor  # true for the tokens it may write without finding them in its input
-    boundary_bias: Tensor  # added to the boundary logit in decoding; see docs/model.md
+    boundary_bias: Tensor  # added to the boundary logit at a full stop; 0 but in structures on BART
 
     def __init__(self, base: Base) -> None:
         super().__init__()
