@@ -67,13 +67,13 @@ class Attempt:
     def _reply(self, line: Line, ranker: Ranker) -> Reply:
         ranked = self.request.controls.decoding == "ranked"
         choice = self._choice(line, ranker)
-        for further in line.second_thoughts() if ranked else ():
-            if choice.passed:
-                break
+        for further in line.second_thoughts() if ranked and not choice.passed else ():
             for _ in decode_lines(self.models, [further]):
                 pass
             line = replace(line, writers=line.writers + further.writers)
             choice = self._choice(line, ranker)
+            if choice.passed:
+                break
         reply = finished(self._draft(line, choice.index), line.writers[choice.index], choice.checked)
         notes = reply.notes + choice.notes
         if line.writers[choice.index].steering != line.writers[0].steering:
