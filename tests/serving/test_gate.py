@@ -1,9 +1,9 @@
 """The gate alone, called as a server would call it. No socket is opened."""
 
-import asyncio
 from http.cookies import SimpleCookie
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from starlette.datastructures import Headers
 
 from pipeline.serving.gate import Gate, Pass
@@ -24,7 +24,8 @@ def knock(kind, headers, path="/", query="", **options):
 
     raw = [(name.encode(), value.encode()) for name, value in headers.items()]
     scope = {"type": kind, "headers": raw, "path": path, "query_string": query.encode(), "scheme": "http"}
-    asyncio.run(Gate(pages, **options)(scope, None, send))
+    with start_blocking_portal() as portal:  # after a browser test, this thread's loop is Playwright's
+        portal.call(Gate(pages, **options), scope, None, send)
     assert not any(kind == "websocket" and "origin" in seen for seen in reached)
     return bool(reached), said[0] if said else None
 
