@@ -95,7 +95,8 @@ class Writer:
             t: p for t, p in pairs if p > -math.inf and may_follow(self.tokens, self.source, written, t)
         }
         offered = offered or {candidates[0]: log_probabilities[0]}
-        parts = [token in self.tokens.inside_word for token in offered]
+        begun = bool(self._last_word)  # T5 opens many words with a lone space, which begins none
+        parts = [(begun or self.opens_segment) and token in self.tokens.inside_word for token in offered]
         drawn = list(offered)[self._sampler.token(list(offered.values()), parts, self.opens_segment)]
         token, *self._rest_of_word = self._rest_of_word or self._cased(drawn, offered)
         if token == self.tokens.eos:
