@@ -10,6 +10,7 @@ from pipeline.generator.models import Models
 from pipeline.knowledge.answers import read
 from pipeline.knowledge.findings import Answer, Selection
 from pipeline.knowledge.selection import select
+from pipeline.knowledge.support import read_ahead
 from pipeline.maxent import Ranker
 from pipeline.ranking import directions
 from pipeline.ranking.writing.choice import Choice, choose
@@ -62,6 +63,8 @@ class Attempt:
 
     def replies(self, ranker: Ranker) -> tuple[Reply, ...]:
         """Once every writer has finished."""
+        texts = [writer.text() for line in self.lines for writer in line.writers]
+        read_ahead(self.models, [replace(self.brief.turn, response=text) for text in texts])
         return tuple(self._reply(line, ranker) for line in self.lines)
 
     def _reply(self, line: Line, ranker: Ranker) -> Reply:

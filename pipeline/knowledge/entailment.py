@@ -1,11 +1,13 @@
 """The tuned entailment model, ready to serve both the reader and the checker."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 import torch
+from cachetools import LRUCache
 from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError
@@ -17,6 +19,7 @@ from pipeline.knowledge.entailment_inputs import Encoded, Pair, Pieces
 from pipeline.knowledge.entailment_model import KIND, VERDICT, WORD, Network, Published
 from pipeline.pretrained import calibration as ordinary
 from pipeline.pretrained.hub import ENTAILMENT
+from pipeline.runtime.passes import through
 from pipeline.runtime.sessions import between_graphs, cached
 from pipeline.store.cache import digest
 from pipeline.store.cards import WEIGHTS, Card, damaged
@@ -44,7 +47,9 @@ class Logits:
 
 
 class Entailment:
-    """It reads one pair at a time, so a result never depends on the others. Threads may share it."""
+    """A result never depends on the pairs that are read with it. Threads may share it."""
+
+    _run: Callable[[Iterable[Tensor]], Iterator[Tensor]]  # [S, D] -> [S, logits], for each text
 
     def __init__(self, folder: Path, pieces: Pieces, fast: bool) -> None:
         self._folder, self._base = folder, ENTAILMENT.folder()
@@ -57,18 +62,31 @@ class Entailment:
                 session = cached(f"entailment-{folder.name}", self._base, self._graphs, version, code)[
                     "model"
                 ]
-                self._run = lambda embedded: session(embedded=embedded)[0]
+                self._run = lambda texts: (found for (found,) in through(session, texts))
             else:
-                self._run = self._network()
+                network = self._network()
+                self._run = lambda texts: (network(text[None])[0] for text in texts)
         except (OSError, KeyError, SafetensorError, ValidationError) as error:
             raise damaged("reader", folder, f"it or {ENTAILMENT.name} cannot be read") from error
         self._running = between_graphs if fast else torch.inference_mode
-        self.logits = lru_cache(REMEMBERED)(self._logits)
+        self.remembered, self._lock = LRUCache[Pair, Logits](REMEMBERED), Lock()
 
-    def _logits(self, pair: Pair) -> Logits:
-        encoded = self._pieces.encode(pair)
-        with self._running():
-            (found,) = self._run(self._embedded(encoded)).numpy()
+    def logits(self, pair: Pair) -> Logits:
+        return self.together([pair])[0]
+
+    def together(self, pairs: Sequence[Pair]) -> list[Logits]:
+        """`logits` of each, in less time than one by one."""
+        with self._lock:
+            known = {pair: self.remembered[pair] for pair in pairs if pair in self.remembered}
+        if new := {pair: self._pieces.encode(pair) for pair in pairs if pair not in known}:
+            with self._running():
+                found = self._run(self._embedded(encoded)[0] for encoded in new.values())
+                known |= {pair: self._logits(encoded, next(found).numpy()) for pair, encoded in new.items()}
+            with self._lock:
+                self.remembered.update(known)
+        return [known[pair] for pair in pairs]
+
+    def _logits(self, encoded: Encoded, found: Floats) -> Logits:
         parts = found[0, KIND], found[0, VERDICT], found[encoded.text, WORD]
         kinds, verdicts, words = (part.copy() for part in parts)
         return Logits(kinds, verdicts, words, np.array(encoded.ends, np.int32))

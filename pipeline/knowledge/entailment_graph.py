@@ -24,7 +24,7 @@ def _by_position(trace: Trace, size: str, states: Tensor, table: Tensor) -> Tens
 
 @torch.no_grad()
 def graph(network: Network, embedded: Tensor) -> bytes:
-    """embedded [1, S, D] -> logits [1, S, logits]. The deltas are already merged; the heads stay in float."""
+    """embedded [B, S, D] -> logits [B, S, logits]. The deltas are already merged; the heads stay in float."""
     with Trace() as trace:
         x = network.norm(trace.standing_for(embedded, trace.input("embedded")))
         shifted = partial(_by_position, trace, trace.node("Shape", embedded, start=1, end=2))

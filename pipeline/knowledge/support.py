@@ -18,12 +18,25 @@ from pipeline.turns import Segment, Turn
 
 FINE, FAULTS = [0, 3], [1, 2]  # in VERDICTS: supported and no claim; contradicted and not in the knowledge
 TRUST, NEW_WORDS, SURENESS = 0.5, 0.4, 24  # of faithfulness; chosen on dev
+AHEAD = 24  # responses; fewer than `source` keeps
 Part = tuple[Claim, str, Floats]  # a segment's text within one sentence, and the probabilities of VERDICTS
 
 
 def check(models: Models, responses: Sequence[tuple[Turn, Sequence[Segment]]]) -> list[Checked]:
     """The text is each turn's `response`. Only where the segments stand is read, and not their modules."""
-    return [_check(models, turn, segments) for turn, segments in responses]
+    checked = []
+    for start in range(0, len(responses), AHEAD):
+        some = responses[start : start + AHEAD]
+        read_ahead(models, [turn for turn, _ in some])
+        checked += [_check(models, turn, segments) for turn, segments in some]
+    return checked
+
+
+def read_ahead(models: Models, turns: Sequence[Turn]) -> None:
+    """Reads these responses' sentences together, which is quicker, so that checking them costs no pass."""
+    known = [(source(models, turn.knowledge), turn) for turn in dict.fromkeys(turns) if any(turn.knowledge)]
+    if pairs := [claim.pair for own, turn in known if own.sentences for claim in claims(own, turn)]:
+        entailment(models).together(pairs)
 
 
 def _check(models: Models, turn: Turn, segments: Sequence[Segment]) -> Checked:

@@ -1,6 +1,8 @@
 """An uncased BERT or DistilBERT on the fast path. A BERT layer is a BART encoder layer."""
 
 import json
+from collections.abc import Iterable, Iterator
+from itertools import starmap, tee
 from pathlib import Path
 
 import torch
@@ -10,6 +12,7 @@ from torch import Tensor, nn
 
 from pipeline.pretrained import calibration
 from pipeline.pretrained.encoder import Encoder, Shape
+from pipeline.runtime.passes import through
 from pipeline.runtime.sessions import cached
 
 # Our name for each part, then BERT's and DistilBERT's.
@@ -32,7 +35,7 @@ _CODE = ("pretrained/bert.py", "pretrained/encoder.py", "pretrained/graphs.py")
 
 
 class FastBert:
-    """It reads one text at a time, so a result never depends on the other texts."""
+    """A result never depends on the other texts."""
 
     def __init__(self, folder: Path, name: str, window: int) -> None:
         self.config = json.loads((folder / "config.json").read_bytes())
@@ -42,10 +45,11 @@ class FastBert:
         self._pieces.enable_truncation(window)
         self._encode = cached(name, folder, lambda: self._graphs(folder), code=_CODE)["encoder"]
 
-    def states(self, text: str, pair: str | None = None) -> list[Tensor]:
-        """[tokens, width] for each window of the text. Most texts have one."""
-        first = self._pieces.encode(text, pair)
-        return [self._encode(embedded=self._embedded(one))[0][0] for one in (first, *first.overflowing)]
+    def states(self, texts: Iterable[tuple[str, str | None]]) -> Iterator[list[Tensor]]:
+        """For each text and its pair, if any: [tokens, width] for each window. Most texts have one."""
+        ahead, behind = tee([first, *first.overflowing] for first in starmap(self._pieces.encode, texts))
+        found = through(self._encode, (self._embedded(one)[0] for windows in ahead for one in windows))
+        return ([next(found)[0] for _ in windows] for windows in behind)
 
     def _embedded(self, pieces: Encoding) -> Tensor:
         embedded = self.weights["embeddings.word_embeddings.weight"][pieces.ids]

@@ -22,6 +22,8 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Tensor:
         """[texts, width]: the mean of each text's states, at length 1, so that a dot product is a cosine."""
+        distinct = dict.fromkeys(texts)
         with between_graphs():
-            means = {text: torch.cat(self._bert.states(text)).mean(0) for text in dict.fromkeys(texts)}
+            found = zip(distinct, self._bert.states((text, None) for text in distinct), strict=True)
+            means = {text: torch.cat(windows).mean(0) for text, windows in found}
         return F.normalize(torch.stack([means[t] for t in texts])) if means else torch.zeros(0, self.width)

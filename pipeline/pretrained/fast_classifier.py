@@ -22,9 +22,8 @@ class FastClassifier(Classifier):
     @between_graphs()
     def logits(self, texts: Sequence[str], pairs: Sequence[str] | None = None) -> Tensor:
         asked = list(zip_longest(texts, pairs or ()))
-        found = {}
-        for one in dict.fromkeys(asked):
-            windows = self._bert.states(*one)
+        distinct, found = dict.fromkeys(asked), {}
+        for one, windows in zip(distinct, self._bert.states(distinct), strict=True):
             lengths = torch.tensor([float(len(states)) for states in windows])
             logits = self._head(torch.stack([states[0] for states in windows]))
             found[one] = (lengths / lengths.sum() @ logits).tolist()

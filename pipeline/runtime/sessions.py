@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from queue import SimpleQueue
 
 import numpy as np
 import onnxruntime
@@ -32,7 +33,7 @@ class Session:
 
     def __init__(self, graph: bytes | Path) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
+        options.intra_op_num_threads = self.threads = torch.get_num_threads()
         options.enable_mem_pattern = False  # it would keep a plan for every shape that it has met
         options.log_severity_level = 3
         # On a busy computer, a thread that spins takes the core from the one that it is waiting for.
@@ -43,11 +44,23 @@ class Session:
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def __call__(self, **inputs: Tensor) -> list[Tensor]:
-        arrays = {name: tensor.detach().numpy() for name, tensor in inputs.items()}
-        return [torch.from_numpy(output) for output in self._session.run(None, arrays)]
+        return [torch.from_numpy(output) for output in self._session.run(None, _arrays(inputs))]
+
+    def on_own_thread(self, **inputs: Tensor) -> list[Tensor]:
+        """The same, while the caller only waits. So several at once take no more than `threads` cores."""
+        arrays, done = _arrays(inputs), SimpleQueue[tuple[list[np.ndarray], str]]()
+        self._session.run_async(None, arrays, lambda outputs, _, error: done.put((outputs, error)), None)
+        outputs, error = done.get()
+        if error:
+            raise RuntimeError(error)
+        return [torch.from_numpy(output) for output in outputs]
 
     def binding(self) -> "Binding":
         return Binding(self._session)
+
+
+def _arrays(tensors: Mapping[str, Tensor]) -> dict[str, np.ndarray]:
+    return {name: tensor.detach().numpy() for name, tensor in tensors.items()}
 
 
 class Binding:

@@ -82,3 +82,14 @@ def test_damaged_weights_get_a_message(tmp_path):
     (folder / "weights.safetensors").write_bytes(b"half")
     with pytest.raises(SegueError, match="is damaged"):
         entailment(Models(fast=False), folder)
+
+
+def test_pairs_that_are_read_together_have_exactly_their_own_logits():
+    model = entailment(Models())
+    pairs = [Pair(KETTLE, "", f"It holds {amount} litres.") for amount in (2, 3, 4, 3, "many, many")]
+    together = model.together(pairs)
+    model.remembered.clear()
+    for pair, found in zip(pairs, together, strict=True):
+        assert np.array_equal(found.verdicts, model.logits(pair).verdicts)
+        assert np.array_equal(found.words, model.logits(pair).words)
+    assert not np.array_equal(together[0].verdicts, together[1].verdicts)

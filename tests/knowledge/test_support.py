@@ -63,10 +63,10 @@ def test_a_fault_is_placed_within_its_sentence():
 
 def test_segments_and_modules_change_nothing_else_and_cost_no_pass():
     whole = checked("It costs $640, so start saving. It has no HDMI.")
-    passes = entailment(MODELS).logits.cache_info().misses
+    passes = len(entailment(MODELS).remembered)
     divided = checked("It costs |$640, |so start saving. It |has no HDMI.", module="context")
     assert (divided.faithfulness, divided.contradiction) == (whole.faithfulness, whole.contradiction)
-    assert len(divided.supports) == 4 and entailment(MODELS).logits.cache_info().misses == passes
+    assert len(divided.supports) == 4 and len(entailment(MODELS).remembered) == passes
 
 
 def test_the_end_of_long_knowledge_and_of_a_long_response_is_read():
