@@ -7,7 +7,9 @@ from pipeline.decoding.drafts import draft_of, finished
 from pipeline.decoding.lineup import Line, decode_lines, lineup
 from pipeline.decoding.replies import Reply, Request
 from pipeline.generator.models import Models
-from pipeline.knowledge.answers import read
+from pipeline.knowledge.answers import question, read
+from pipeline.knowledge.entailment import entailment
+from pipeline.knowledge.entailment_sources import source
 from pipeline.knowledge.findings import Answer, Selection
 from pipeline.knowledge.selection import select
 from pipeline.knowledge.support import read_ahead
@@ -50,10 +52,18 @@ class Attempt:
 
     @classmethod
     def at(cls, models: Models, request: Request) -> "Attempt":
-        turn = Turn(_valid(request.turn.context), _valid(request.turn.knowledge))
-        selection = select(models, turn, request.documents)
-        require_english(Turn(turn.context, turn.knowledge or selection.read))
-        given = Turn(tuple(utterance[-2000:] for utterance in turn.context), selection.read)
+        return cls._of(models, request, *_selected(models, request))
+
+    @classmethod
+    def at_each(cls, models: Models, requests: Sequence[Request]) -> list["Attempt"]:
+        """`at`, with the reader's passes shared."""
+        selected = [_selected(models, request) for request in requests]
+        pairs = [question(source(models, given.knowledge), given.context) for _, given in selected]
+        entailment(models).together([pair for pair in pairs if pair])
+        return [cls._of(models, request, *own) for request, own in zip(requests, selected, strict=True)]
+
+    @classmethod
+    def _of(cls, models: Models, request: Request, selection: Selection, given: Turn) -> "Attempt":
         (answer,) = read(models, [given], request.controls.answer)
         brief = Brief(given, answer.kind if answer.sure else None)
         return cls(models, request, selection, answer, brief, lineup(models, request, given, brief.answer))
@@ -91,6 +101,14 @@ class Attempt:
     def _draft(self, line: Line, index: int) -> Reply:
         style = line.writers[0].steering.style
         return draft_of(self.request, style, line.writers[index], self.selection, self.answer)
+
+
+def _selected(models: Models, request: Request) -> tuple[Selection, Turn]:
+    """With the turn that the models are given."""
+    turn = Turn(_valid(request.turn.context), _valid(request.turn.knowledge))
+    selection = select(models, turn, request.documents)
+    require_english(Turn(turn.context, turn.knowledge or selection.read))
+    return selection, Turn(tuple(utterance[-2000:] for utterance in turn.context), selection.read)
 
 
 def _valid(texts: Sequence[str]) -> tuple[str, ...]:

@@ -44,10 +44,10 @@ def measure(
     report: Callable[[int, int], object],
     quick: bool = False,
 ) -> Timings:
-    """Every second turn (if `quick`, ninth) is timed alone and as a click, and all in batches."""
+    """Every third turn (if `quick`, ninth) is timed alone and as a click, and all in batches."""
     _race(models, rivals, turns[-1:]), _click(models, turns[-1])  # loads everything
     singles, firsts, clicks, lengths = [], [], [], []
-    alone = turns[:: 9 if quick else 2]
+    alone = turns[:: 9 if quick else 3]
     for number, turn in enumerate(alone):
         clicks.append(_click(models, turn))  # first, or the reader would remember the turn
         seconds, writers = _race(models, rivals, [turn], number)
@@ -55,7 +55,7 @@ def measure(
         lengths.append(len(writers[0].steps))
         firsts.append(_first_word(models, rivals, _greedy(turn, number)))
         report(number + 1, len(alone) + 1)
-    threes = [_race(models, rivals, turns[at : at + 3])[0] for at in range(0, len(turns), 24 if quick else 6)]
+    threes = [_race(models, rivals, turns[at : at + 3])[0] for at in range(0, len(turns), 24 if quick else 9)]
     whole = [_race(models, rivals, turns)[0] for _ in range(1 if quick else 2)]
     report(len(alone) + 1, len(alone) + 1)
     first_words, click = map(fmean, zip(*clicks, strict=True))

@@ -47,7 +47,7 @@ def may_follow(tokens: Tokens, source: Source, written: Sequence[int], token: in
     if coarse and coarse[0].lower() not in tokens.text(source.ids).lower():
         return False
     if token not in tokens.inside_word:
-        run = [*written[1 - REPEAT :], token]
-        return not any(written[i : i + REPEAT] == run for i in range(len(written) - REPEAT + 1))
+        run, starts = [*written[1 - REPEAT :], token], range(len(written) - REPEAT + 1)
+        return token not in written or not any(written[i : i + REPEAT] == run for i in starts)
     stuck = tokens.slips and written and (written[-1] in tokens.function_words or token in written[-2:])
     return not stuck or (written[-1], token) in pairwise(source.ids)

@@ -1,38 +1,40 @@
 """In what order many requests are written: everybody's first draft before anybody's further candidates.
 
-A request is read, drafted, given its further candidates, and ranked. Requests at the same stage share one
-decode, and a decode of candidates pauses, between two tokens, for one of drafts.
+A request is read, drafted, given its further candidates, and ranked. All share one running decode, which
+drafts join as soon as there is room, and further candidates only when no draft is left to write.
 """
 
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from pipeline.decoding.lineup import Line, decode_lines
+from pipeline.decoding.lineup import Line
 from pipeline.decoding.replies import Reply
+from pipeline.decoding.running import Running
 from pipeline.errors import SegueError
 from pipeline.generator.models import Models
 from pipeline.replying import Attempt, shipped_ranker
 from pipeline.serving.tickets import Stage, Ticket
 
-# A decode's room, in tokens whose keys and values it holds: each takes 74 kB in a model of 12 layers.
-DRAFT_ROOM = 8000  # thirty default clicks on short facts
-CANDIDATE_ROOM = 4500  # three of them; more would make the first wait for the last
+# The decode's room, in tokens whose keys and values it holds: each takes 74 kB in a model of 12 layers.
+DRAFT_ROOM = 8000  # the drafts of sixty default clicks on short facts
+CANDIDATE_ROOM = 2400  # the further candidates of four; more would make the first wait for the last
 REPLY_TOKENS = 32  # about what a row goes on to write
+READ_TOGETHER = 16  # requests
 OPENING = 6  # steps that give every draft its first words
 OVERTAKERS = 200  # later requests that may be drafted while one waits for its candidates
-DRAFT_INTERVAL = 0.08  # seconds, for every three requests of a decode: drawing faster would slow the writing
+DRAFT_INTERVAL = 0.08  # seconds, for every three requests that are drafting: faster would slow the writing
 Part = Callable[[Attempt], Sequence[Line]]
 
 
 @dataclass
-class _Decode:
-    tickets: list[Ticket]
-    steps: Iterator[None]
+class _Seat:
+    """A request's rows in the decode."""
+
+    lines: Sequence[Line]
     drafting: bool
-    taken: int = 0
-    shown: float = 0.0
+    steps: int = 0
 
 
 class Crowd:
@@ -45,74 +47,94 @@ class Crowd:
         fail: Callable[[Ticket, Exception], None],
     ) -> None:
         self._models, self._show, self._fail = models, show, fail
-        self._drafts: _Decode | None = None
-        self._candidates: _Decode | None = None
+        self._running, self._seats = Running(models), dict[Ticket, _Seat]()
+        self._shown = 0.0
 
     def step(self, queue: Sequence[Ticket]) -> None:
         """The most urgent piece of work for these, which are in order of arrival."""
-        self._drafts, self._candidates = _if_wanted(self._drafts), _if_wanted(self._candidates)
+        for ticket in [ticket for ticket in self._seats if ticket.finished]:
+            self._running.leave(self._seats.pop(ticket).lines)
         due = [ticket for ticket in queue if ticket.number <= queue[0].number + OVERTAKERS]
         at = {stage: [ticket for ticket in due if ticket.stage is stage] for stage in Stage}
-        fitting = _fitting(at[Stage.READ], _first, DRAFT_ROOM)
-        if self._candidates and self._candidates.drafting and self._candidates.taken < OPENING:
-            self._advance(self._candidates)
-        elif self._drafts:
-            self._advance(self._drafts)
+        drafting = [seat for seat in self._seats.values() if seat.drafting]
+        fitting = self._fitting(at[Stage.READ], _first, DRAFT_ROOM)
+        if any(seat.steps < OPENING for seat in drafting):
+            self._advance()
         elif at[Stage.NEW] and fitting == at[Stage.READ]:
-            self._read(at[Stage.NEW][0])
-        elif fitting and len(queue) == 1:  # one decode is quicker than two
-            self._candidates = self._start(fitting, _every, drafting=True)
-        elif fitting:
-            self._drafts = self._start(fitting, _first, drafting=True)
+            self._read(at[Stage.NEW][:READ_TOGETHER])
+        elif fitting:  # a lone request's candidates are quickest beside its drafts
+            self._join(fitting, _every if len(queue) == 1 else _first, drafting=True)
+        elif drafting or at[Stage.READ]:
+            self._advance()
         elif at[Stage.WRITTEN]:
             self._rank(at[Stage.WRITTEN][0])
-        elif self._candidates:
-            self._advance(self._candidates)
-        elif further := _fitting(at[Stage.DRAFTED], _further, CANDIDATE_ROOM):
-            self._candidates = self._start(further, _further, drafting=False)
+        elif further := self._fitting(at[Stage.DRAFTED], _further, CANDIDATE_ROOM):
+            self._join(further, _further, drafting=False)
+        else:
+            self._advance()
 
-    def _read(self, ticket: Ticket) -> None:
+    def _fitting(self, tickets: list[Ticket], part: Part, room: int) -> list[Ticket]:
+        """As many as there is room for, and in an empty decode one at least."""
+        present = list(self._seats)
+        lines = [line for seat in self._seats.values() for line in seat.lines]
+        for count, ticket in enumerate(tickets):
+            lines += part(ticket.attempt)
+            if present and (ticket.apart or present[0].apart or _size(lines) > room):
+                return tickets[:count]
+            present.append(ticket)
+        return tickets
+
+    def _read(self, tickets: list[Ticket]) -> None:
         try:
-            ticket.attempt, ticket.stage = Attempt.at(self._models, ticket.request), Stage.READ
+            attempts = Attempt.at_each(self._models, [ticket.request for ticket in tickets])
         except Exception as error:
-            self._fail(ticket, error)
+            if not tickets[1:]:
+                return self._fail(tickets[0], error)
+            for ticket in tickets:  # to find whose it is
+                self._read([ticket])
+        else:
+            for ticket, attempt in zip(tickets, attempts, strict=True):
+                ticket.attempt, ticket.stage = attempt, Stage.READ
 
-    def _start(self, tickets: list[Ticket], part: Part, drafting: bool) -> _Decode:
+    def _join(self, tickets: list[Ticket], part: Part, drafting: bool) -> None:
         for ticket in tickets:
-            ticket.stage = Stage.WRITING
-        lines = [line for ticket in tickets for line in part(ticket.attempt)]
-        return _Decode(tickets, decode_lines(self._models, lines), drafting)
-
-    def _advance(self, decode: _Decode) -> None:
+            ticket.stage, self._seats[ticket] = Stage.WRITING, _Seat(part(ticket.attempt), drafting)
         try:
-            next(decode.steps)
-            decode.taken += 1
-            self._look_over(decode)
+            self._running.join([line for ticket in tickets for line in self._seats[ticket].lines])
         except Exception as error:
-            for ticket in decode.tickets:
-                if ticket.apart:
-                    self._fail(ticket, error)
-                else:  # it may be another's fault, so each starts again by itself
-                    ticket.stage, ticket.apart = Stage.NEW, True
-            if not isinstance(error, SegueError):
-                logging.getLogger(__name__).warning("A decode failed: %r", error)
-            decode.tickets = []
+            self._start_again(error)
 
-    def _look_over(self, decode: _Decode) -> None:
-        """Shows the drafts as they stand, and lets those requests go on that this decode is done with."""
-        interval = DRAFT_INTERVAL * max(len(decode.tickets) / 3, 1)
-        if showing := decode.taken == OPENING or time.monotonic() - decode.shown >= interval:
-            decode.shown = time.monotonic()
-        for ticket in list(decode.tickets):
-            if _finished(_every(ticket.attempt)):
-                ticket.stage = Stage.WRITTEN
-            elif decode is self._drafts and _finished(_first(ticket.attempt)):
-                ticket.stage = Stage.DRAFTED
-            done = ticket.stage is not Stage.WRITING
-            if decode.drafting and (showing or done):
+    def _advance(self) -> None:
+        try:
+            self._running.step()
+            self._look_over()
+        except Exception as error:
+            self._start_again(error)
+
+    def _look_over(self) -> None:
+        """Shows the drafts as they stand, and lets those requests go on whose rows have finished."""
+        interval = DRAFT_INTERVAL * max(sum(seat.drafting for seat in self._seats.values()) / 3, 1)
+        if showing := time.monotonic() - self._shown >= interval:
+            self._shown = time.monotonic()
+        for ticket, seat in list(self._seats.items()):
+            seat.steps += 1
+            drafted = seat.drafting and _finished(_first(ticket.attempt))
+            if _finished(seat.lines):
+                ticket.stage = Stage.WRITTEN if _finished(_every(ticket.attempt)) else Stage.DRAFTED
+                del self._seats[ticket]
+            if drafted or (seat.drafting and (showing or seat.steps == OPENING)):
                 self._show(ticket, ticket.attempt.drafts())
-            if done:
-                decode.tickets.remove(ticket)
+            seat.drafting &= not drafted
+
+    def _start_again(self, error: Exception) -> None:
+        for ticket in self._seats:
+            if ticket.apart:
+                self._fail(ticket, error)
+            else:  # it may be another's fault, so each starts again by itself
+                ticket.stage, ticket.apart = Stage.NEW, True
+        if not isinstance(error, SegueError):
+            logging.getLogger(__name__).warning("A decode failed: %r", error)
+        self._running, self._seats = Running(self._models), {}
 
     def _rank(self, ticket: Ticket) -> None:
         try:
@@ -121,19 +143,11 @@ class Crowd:
             self._fail(ticket, error)
 
 
-def _if_wanted(decode: _Decode | None) -> _Decode | None:
-    return decode if decode and not all(ticket.finished for ticket in decode.tickets) else None
-
-
-def _fitting(tickets: list[Ticket], part: Part, room: int) -> list[Ticket]:
-    """The first, and as many after it as there is room for. Every row is padded to the longest source."""
-    rows = longest = 0
-    for count, ticket in enumerate(tickets):
-        writers = [writer for line in part(ticket.attempt) for writer in line.writers]
-        rows, longest = rows + len(writers), max(longest, *(len(writer.source.ids) for writer in writers))
-        if count and (ticket.apart or tickets[0].apart or rows * (longest + REPLY_TOKENS) > room):
-            return tickets[:count]
-    return tickets
+def _size(lines: Sequence[Line]) -> int:
+    """Of the rows still writing. Each source is held once, and padded to the longest."""
+    sources = [writer.source for line in lines for writer in line.writers if not writer.finished]
+    longest = max((len(source.ids) for source in sources), default=0)
+    return len(set(sources)) * longest + len(sources) * REPLY_TOKENS
 
 
 def _every(attempt: Attempt) -> Sequence[Line]:

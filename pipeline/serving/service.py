@@ -8,12 +8,14 @@ One thread writes every reply, in the order that crowd.py sets. Importing this l
 """
 
 import atexit
+import gc
 import logging
 import sys
 import threading
 import weakref
 from collections.abc import Callable, Generator, Hashable
 from dataclasses import dataclass
+from functools import cache
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -183,6 +185,7 @@ class Service:
             if _size(kept := (ticket.weights, replies)) <= self._cache.maxsize:
                 self._cache[ticket.request] = kept
             self._finish(ticket)
+        _settle()
 
     def _fail(self, ticket: Ticket, error: Exception) -> None:
         if isinstance(error, SegueError):
@@ -190,6 +193,15 @@ class Service:
         else:
             logging.getLogger(__name__).error("A request failed", exc_info=error)
             self._finish(ticket, f"an unexpected {type(error).__name__}; the server's console has details")
+
+
+@cache
+def _settle() -> None:
+    """Once the models are loaded, the garbage collector may pass over them and their libraries for good.
+
+    Streamlit collects after every run of a page, and no other thread runs meanwhile.
+    """
+    gc.freeze()
 
 
 def _size(kept: tuple[Hashable, tuple[Reply, ...]]) -> int:

@@ -1,11 +1,14 @@
 """The fast path against the float definition: on a tiny model, and on the shipped one."""
 
+import random
+from itertools import pairwise
+
 import pytest
 import torch
 import torch.nn.functional as F
 
 from pipeline import Controls, Request, Turn
-from pipeline.decoding.batch import decode
+from pipeline.decoding.batch import Batch, decode
 from pipeline.decoding.lineup import decode_lines
 from pipeline.decoding.plans import Steering
 from pipeline.decoding.writer import Writer
@@ -130,6 +133,33 @@ def test_a_reply_is_the_same_alone_among_other_styles_and_among_other_turns(fast
         assert found.text() == expected.text()
         logs = [[step.log_probability for step in writer.steps] for writer in (found, expected)]
         assert logs[0] == pytest.approx(logs[1], abs=1e-4)  # one different rounding to int8 would be 0.01
+
+
+@pytest.mark.parametrize("path", [0, 1], ids=["float", "fast"])
+def test_rows_that_join_leave_and_share_their_beginnings_write_what_they_write_alone(pair, tokens, path):
+    generator, chance = pair[path], random.Random(path)
+    turns = [*TURNS, Turn((), (REPLY * 3,))]
+    asked = [
+        (tokens.source(turn.knowledge, turn.context), Steering(style), seed)
+        for turn in turns
+        for style, seed in (("positive", "1"), ("positive", "2"), ("positive", "2"), ("plain", None))
+    ]
+    writers, batch, rows, readings = [Writer(tokens, *own) for own in asked], Batch(), 0, set()
+    for first, last in pairwise([0, 4, 5, 8, 13, 16]):
+        batch.join(generator, writers[first:last])
+        for step in range(chance.choice([1, 3, 8])):
+            batch.step()
+            rows += len(batch.rows)
+            readings |= {(first, step, row.slot) for row in batch.rows}
+        batch.leave(writers[:4] if last == 8 else ())
+    while batch.rows:
+        batch.step()
+    assert len(readings) < rows and not any(writer.finished for writer in writers[:4])
+    for writer, own in list(zip(writers, asked, strict=True))[4::2]:
+        (alone,) = written(generator, [Writer(tokens, *own)])
+        assert (writer.text(), writer.segments()) == (alone.text(), alone.segments())
+        logs = [[step.log_probability for step in one.steps] for one in (writer, alone)]
+        assert logs[0] == pytest.approx(logs[1], abs=1e-4 if path else 5e-3)
 
 
 def test_the_cache_gives_what_teacher_forcing_gives(pair, tokens):

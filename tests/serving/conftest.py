@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from pipeline import SegueError
+from pipeline.generator.tokens import Source
 
 
 @dataclass(eq=False)
@@ -18,7 +19,7 @@ class Pen:
 
     @property
     def source(self):
-        return SimpleNamespace(ids=self.text)
+        return Source(self.text, 0)
 
     @property
     def finished(self):
@@ -32,10 +33,13 @@ class Echo:
 
     def __init__(self):
         self.go, self.paused, self.started = threading.Event(), threading.Event(), queue.Queue()
-        self.completed, self.decodes, self.steps = [], [], []
+        self.completed, self.joins, self.steps = [], [], []
         self.go.set()
 
-    def at(self, _, request):
+    def at_each(self, _, requests):
+        return list(map(self.at, requests))
+
+    def at(self, request):
         from pipeline.decoding.lineup import Line
 
         (text,) = request.turn.knowledge
@@ -60,18 +64,27 @@ class Echo:
             lines=(Line("", None, (), pens, 0),), drafts=lambda: shown(True), replies=replies
         )
 
-    def decode_lines(self, _, lines):
-        self.decodes.append(pens := [pen for line in lines for pen in line.writers])
-        while pens := [pen for pen in pens if not pen.finished]:
-            if any(pen.written for pen in pens):
-                self.paused.set()
-                assert self.go.wait(30)
-            for pen in pens:
-                if pen.text == "bug":
-                    raise KeyError(pen.text)
-                pen.written += 1
-            self.steps.append({(pen.text, pen.index) for pen in pens})
-            yield
+    def running(self, _):
+        self.pens = []
+        return self
+
+    def join(self, lines):
+        self.joins.append(pens := [pen for line in lines for pen in line.writers])
+        self.pens += pens
+
+    def leave(self, lines):
+        self.pens = [pen for pen in self.pens if not any(pen in line.writers for line in lines)]
+
+    def step(self):
+        if any(pen.written for pen in self.pens):
+            self.paused.set()
+            assert self.go.wait(30)
+        for pen in self.pens:
+            if pen.text == "bug":
+                raise KeyError(pen.text)
+            pen.written += 1
+        self.steps.append({(pen.text, pen.index) for pen in self.pens})
+        self.pens = [pen for pen in self.pens if not pen.finished]
 
 
 @pytest.fixture
@@ -81,6 +94,6 @@ def echo(tmp_path, monkeypatch):
     made = Echo()
     monkeypatch.setenv("SEGUE_HOME", str(tmp_path))
     monkeypatch.setattr(crowd, "Attempt", made)
-    monkeypatch.setattr(crowd, "decode_lines", made.decode_lines)
+    monkeypatch.setattr(crowd, "Running", made.running)
     monkeypatch.setattr(crowd, "shipped_ranker", lambda models: None)
     return made

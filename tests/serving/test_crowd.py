@@ -35,10 +35,10 @@ class Room:
         assert steps, "the queue never emptied"
 
 
-def test_a_lone_request_takes_one_decode(echo):
+def test_a_lone_requests_rows_all_join_at_once(echo):
     (room := Room()).ask("a lone visitor")
     room.run()
-    assert [len(pens) for pens in echo.decodes] == [4] and echo.completed == ["a lone visitor"]
+    assert [len(pens) for pens in echo.joins] == [4] and echo.completed == ["a lone visitor"]
 
 
 def test_every_draft_is_whole_and_shown_before_any_further_candidate(echo):
@@ -47,19 +47,30 @@ def test_every_draft_is_whole_and_shown_before_any_further_candidate(echo):
     while not any(index for step in echo.steps[-1:] for _, index in step):
         room.run(1)
     assert all(ticket.replies[0].text == ticket.request.turn.knowledge[0] for ticket in tickets)
-    assert len(echo.decodes) <= 3 and not echo.completed
+    assert not echo.completed
     room.run()
     assert len(echo.completed) == 300
 
 
-def test_a_newcomers_draft_interrupts_candidates_once_they_have_first_words(echo):
+def test_a_newcomers_draft_joins_the_running_decode_once_it_has_first_words(echo):
     (room := Room()).ask("the first to come")
     room.run(3)
     room.ask("late")
     room.run()
     late = [at for at, step in enumerate(echo.steps) if ("late", 0) in step]
     assert late == list(range(crowd.OPENING, crowd.OPENING + len("late")))
-    assert echo.completed == ["the first to come", "late"]
+    assert all(("the first to come", 3) in echo.steps[at] for at in late)
+    assert sorted(echo.completed) == ["late", "the first to come"]
+
+
+def test_the_rows_of_a_visitor_who_leaves_go_at_once_and_the_others_stay(echo):
+    room = Room()
+    leaving, _ = room.ask("a visitor who leaves"), room.ask("a visitor who stays")
+    room.run(5)
+    leaving.finished, before = True, len(echo.steps)
+    room.run()
+    assert {text for step in echo.steps[before:] for text, _ in step} == {"a visitor who stays"}
+    assert before and len(echo.joins) == 2
 
 
 def test_endless_newcomers_cannot_keep_anyone_from_their_candidates(echo, monkeypatch):
@@ -94,17 +105,18 @@ def test_whoever_stays_is_answered_once_however_others_come_and_go(echo, monkeyp
     room.run()
     stayed = [ticket.request.turn.knowledge[0] for ticket in room.tickets if ticket not in left]
     assert sorted(echo.completed) == sorted(text for text in stayed if text != "bug")
-    for pens in echo.decodes:
-        texts = {pen.text for pen in pens}
-        assert len(texts) == 1 or len(pens) * (max(map(len, texts)) + crowd.REPLY_TOKENS) <= 600
+    for step in echo.steps:
+        texts = {text for text, _ in step}
+        assert len(texts) == 1 or len(texts) * max(map(len, texts)) + len(step) * crowd.REPLY_TOKENS <= 600
 
 
 @pytest.mark.slow
 def test_real_replies_are_the_same_in_a_crowd_as_alone():
     segue = Segue()
     room = Room(segue.models)
-    tickets = [
-        room.ask("The X7 weighs 1.2 kg.", ("Is it heavy?",), ("negative",)),
+    tickets = [room.ask("The X7 weighs 1.2 kg.", ("Is it heavy?",), ("negative",))]
+    room.run(4)
+    tickets += [
         room.ask("The Oslo ferry leaves at noon and takes a day.", ("When does it leave?",), ("positive",)),
         room.ask("Bees dance to point at flowers.", (), ("auto", "plain"), decoding="sampled", seed=3),
     ]  # fmt: skip

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
@@ -16,7 +17,8 @@ from pipeline.generator.base import Base, Cache, Memory
 from pipeline.generator.checkpoints import Checkpoint
 from pipeline.generator.model import Encoded, Generator, Structure, Style
 from pipeline.generator.tokens import Source, Tokens
-from pipeline.pretrained.encoder import Shape, split_heads
+from pipeline.pretrained.encoder import Shape
+from pipeline.runtime.passes import through
 from pipeline.runtime.sessions import Binding, Session, between_graphs, cached
 from pipeline.store.cache import digest
 
@@ -28,6 +30,43 @@ ALIGNMENT = 16  # sources are padded to a multiple, so that more padding leaves 
 @dataclass(frozen=True)
 class _BoundCache(Cache):
     binding: Binding
+
+
+@dataclass(frozen=True)
+class _Shared(Memory):
+    """Rows that read one source read the same keys and values, and not copies."""
+
+    source_of: Sequence[int] | None = None  # for each row; by default its own, or the only one
+
+    def rows(self, rows: list[int] | slice) -> Memory:
+        if isinstance(rows, list):
+            return replace(self, source_of=rows)
+        return _Shared(**vars(super().rows(rows)))
+
+    def inputs(self, on_context: Tensor) -> dict[str, Tensor]:
+        """Seats each of the [B, T] tokens at its source. A spare seat repeats a token, and is not read.
+
+        Every source has two seats at least, since ONNX Runtime would sum a lone one's in another order.
+        """
+        rows, length = on_context.shape
+        source_of = self.source_of or (range(rows) if len(self.knowledge) > 1 else [0] * rows)
+        seated: list[list[int]] = [[] for _ in range(len(self.knowledge))]
+        places = []
+        for row, source in enumerate(source_of):
+            places.append((source, len(seated[source])))
+            seated[source] += range(row * length, (row + 1) * length)
+        most = max(2, *map(len, seated))
+        seats = torch.tensor([own + [0] * (most - len(own)) for own in seated])
+        visible = torch.where(
+            on_context.flatten()[seats, None], self.context[:, None], self.knowledge[:, None]
+        )
+        return {
+            "seats": seats,
+            "places": torch.tensor(
+                [[source * most + at + t for t in range(length)] for source, at in places]
+            ),
+            "hidden": torch.where(visible, 0.0, -torch.inf)[:, None],
+        } | _numbered(keys=self.keys, values=self.values)
 
 
 class FastGenerator(Generator):
@@ -43,26 +82,30 @@ class FastGenerator(Generator):
         return between_graphs()
 
     def encode(self, sources: Sequence[Source]) -> Encoded:
-        states = []
-        for embedded in (self.embedding(torch.tensor([source.ids])) for source in sources):
+        def feed(embedded: Tensor) -> dict[str, Tensor]:
             if isinstance(self.encoder, t5.Encoder):
-                inputs = {"embedded": embedded, "nearness": self.encoder.nearness(embedded.shape[1])}
-            else:
-                inputs = {"embedded": self.encoder.place(embedded)}
-            states.append(self._sessions["encoder"](**inputs)[0][0])
+                return {"embedded": embedded, "nearness": self.encoder.nearness(embedded.shape[1])}
+            return {"embedded": self.encoder.place(embedded)}
+
+        texts = (self.embedding(torch.tensor(source.ids)) for source in sources)
+        states = [own for (own,) in through(self._sessions["encoder"], texts, feed)]
         return Encoded.of(sources, pad_sequence(states, batch_first=True))
 
     def remember(self, encoded: Encoded) -> Memory:
         padding, shape = -encoded.states.shape[1] % ALIGNMENT, self.decoder.shape
-        projected = self._sessions["memory"](states=F.pad(encoded.states, (0, 0, 0, padding)))
-        pairs = [split_heads(pair, shape.heads, 2) for pair in projected]
-        scale = (shape.width / shape.heads) ** -0.5
-        return Memory(
-            [keys.mT[:, None].contiguous().mul_(scale) for keys, _ in pairs],
-            [values[:, None].contiguous() for _, values in pairs],
-            F.pad(encoded.knowledge, (0, padding)),
-            F.pad(encoded.context, (0, padding)),
+        knowledge, context = (F.pad(part, (0, padding)) for part in (encoded.knowledge, encoded.context))
+        size = (2, shape.layers, len(knowledge), shape.heads, knowledge.shape[1], shape.width // shape.heads)
+        both = torch.from_numpy(np.zeros(size, np.float32))
+        texts = (
+            states[real]
+            for states, real in zip(encoded.states, encoded.knowledge | encoded.context, strict=True)
         )
+        for row, pairs in enumerate(through(self._sessions["memory"], texts, lambda x: {"states": x})):
+            for layer, pair in enumerate(pairs):
+                both[:, layer, row, :, : len(pair)] = pair.view(len(pair), 2, shape.heads, -1).permute(
+                    1, 2, 0, 3
+                )
+        return _Shared(list(both[0]), list(both[1]), knowledge, context)
 
     def new_cache(self, rows: int, longest: int, memory: Memory) -> Cache:
         """A row reads only what it has written, so the rest is never touched and takes no memory."""
@@ -78,8 +121,7 @@ class FastGenerator(Generator):
         """Several tokens a row must start at position 0. At most one style's gate is open at a token."""
         rows, length = ids.shape
         cache = cache or self.new_cache(rows, length, memory)
-        assert isinstance(cache, _BoundCache)
-        visible = torch.where(gates[..., :1] > 0.5, memory.context[:, None], memory.knowledge[:, None])
+        assert isinstance(cache, _BoundCache) and isinstance(memory, _Shared)
         last = positions[:, -1].int()
         styled = gates.flatten(0, 1).T[2:]  # [styles, tokens]
         styles = self.styles
@@ -92,14 +134,13 @@ class FastGenerator(Generator):
             "embedded": self.decoder.place(self.heard(ids, gates, voices), positions),
             "last": last,
             "seen": last.max() + 1,
-            "hidden": torch.where(visible, 0.0, -torch.inf)[:, :, None, None],
             "routes": routes.contiguous(),
             "strengths": strengths.contiguous()[..., None, None],
         }
         if isinstance(self.decoder, t5.Decoder):
             inputs["nearness"] = self.decoder.earlier(positions)
         states, effects = torch.empty_like(inputs["embedded"]), torch.empty_like(inputs["strengths"])
-        inputs |= kept | _numbered(keys=memory.keys, values=memory.values)
+        inputs |= kept | memory.inputs(gates[..., 0] > 0.5)
         outputs = {"states": states, "effects": effects} | {f"new_{name}": t for name, t in kept.items()}
         cache.binding.run(inputs | _adapters(self.base.shape, self.base.adapter_size, *styles), outputs)
         by_token = torch.zeros(ids.numel()).index_add_(0, routes.flatten(), effects.flatten())

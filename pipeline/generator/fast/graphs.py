@@ -62,6 +62,8 @@ def decoder_graphs(base: Base, structure: Structure, tokens: Tokens) -> dict[str
         for name, dtype in (
             ("last", TensorProto.INT32),
             ("seen", TensorProto.INT32),
+            ("seats", TensorProto.INT64),
+            ("places", TensorProto.INT64),
             ("hidden", TensorProto.FLOAT),
         ):
             trace.input(name, dtype)
@@ -79,7 +81,7 @@ def decoder_graphs(base: Base, structure: Structure, tokens: Tokens) -> dict[str
 
 
 class _Kernels(DecoderLayer):
-    """The same layer, with ONNX Runtime's kernels for its two attentions. Each works on one row at a time."""
+    """The same layer, with ONNX Runtime's kernels for its two attentions. No row affects another."""
 
     def __init__(self, layer: nn.Module, trace: Trace, nearness: str) -> None:
         self.__dict__.update(layer.__dict__)
@@ -98,14 +100,16 @@ class _Kernels(DecoderLayer):
         return trace.standing_for(example, attended)
 
     def attend_to_source(self, x: Tensor, memory: Memory, on_context: Tensor) -> Tensor:
-        """Keys are [B or 1, 1, H, D/H, S] and scaled already; values are [B or 1, 1, H, S, D/H]."""
+        """`seats` [G, R] lists the tokens that read each of G sources, and `places` [B, T] leads back."""
         trace, node = self.trace, self.trace.node
         with trace.paused():
             example = super().attend_to_source(x, memory, on_context)
-        query = node("Reshape", self.cross_q(x), [0, 0, self.heads, 1, -1])
-        scores = node("Add", node("MatMul", query, trace.input(f"keys_{self.index}")), "hidden")
-        attended = node("MatMul", node("Softmax", scores), trace.input(f"values_{self.index}"))
-        return trace.standing_for(example, node("Reshape", attended, [0, 0, -1]))
+        width, order = x.shape[-1], [0, 2, 1, 3]
+        tokens = node("Reshape", self.cross_q(x), [-1, self.heads, width // self.heads])
+        query = node("Transpose", node("Gather", tokens, "seats"), perm=order)
+        keys, values = (trace.input(f"{name}_{self.index}") for name in ("keys", "values"))
+        attended = node("Transpose", node("Attention", query, keys, values, "hidden"), perm=order)
+        return trace.standing_for(example, node("Gather", node("Reshape", attended, [-1, width]), "places"))
 
 
 class _Adapters:
