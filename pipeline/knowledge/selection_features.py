@@ -17,10 +17,14 @@ from pipeline.knowledge.documents.tables import BETWEEN_FIELDS
 from pipeline.knowledge.embeddings import Embeddings, Vectors
 from pipeline.knowledge.findings import Passage
 from pipeline.pretrained.classifier import Classifier
+from pipeline.text.questions import asks
 from pipeline.text.words import FUNCTION_WORDS, content_words, words
 
 SHORTLIST = 12  # passages that the relevance model reads
 ARTICLE = 17  # words a passage, on average; a list of answers or fields has fewer
+NEIGHBOURS = 6  # the passages, itself among them, whose likeness to one shows that it is on the main subject
+# There are only a hundred questions about articles to learn from, and more features than these overfit them.
+_OF_AN_ARTICLE = ("relevance", "similarity without names", "has what is asked for")
 
 Columns = dict[str, Any]
 
@@ -29,10 +33,9 @@ LEANS_BACK = re.compile(
 )
 _PRONOUN = re.compile(r"^(It|Its|He|His|She|Her|They|Their)\b")
 TITLE = re.compile(r"(?i)(title|name|moviename|film|movie|product|model|item|subject):[^;]*$")
-_DEFINITION = re.compile(r"^[^.]{1,120}? (is|are|was|were) (a|an|the|one) ")
-_QUESTION = re.compile(
-    r"(?i)\?|^(and |so )?(what|how|when|where|who|why|which|tell me|can|could|do|does|did|is|are|will)\b"
-)
+DEFINITION = re.compile(r"^[^.]{1,120}? (is|are|was|were) (a|an|the|one) ")
+_AFTER_SUBJECT = re.compile(r"[(,:;]| (?:is|are|was|were|or|has|have|refers) ")
+_SMALL_TALK = re.compile(r"(?i)[.!] +\w|\byour?\b")
 _MORE = re.compile(r"(?i)\b(tell me more|(what|anything) (else|more)|go on)\b")
 _ELLIPSIS = re.compile(r"(?i)^\W*(ok\W+|okay\W+|thanks\W+)?(and|or|but|also|what about|how about)\b")
 _REFERS = re.compile(r"(?i)\b(it|its|they|them|their|he|his|him|she|her|that|this|those|these|one|then)\b")
@@ -69,7 +72,7 @@ def in_full(passage: Passage) -> str:
 class Query:
     latest: str
     earlier: str  # the user's words that it may lean on
-    reply: str  # ours, just before it
+    replies: tuple[str, ...]  # our last two, the latest first
     asks: bool  # for a detail; otherwise it chats, or asks for more
     follows: bool
 
@@ -82,8 +85,12 @@ class Query:
             earlier.insert(0, said)
             if not _follows(said):
                 break
-        asks = bool(_QUESTION.search(latest)) and not _MORE.search(latest)
-        return cls(latest, " ".join(earlier), "".join(before[:1]), asks, bool(before) and _follows(latest))
+        asking = (asks(latest) or asks(_ELLIPSIS.sub("", latest).strip())) and not _MORE.search(latest)
+        return cls(latest, " ".join(earlier), tuple(before[:3:2]), asking, bool(before) and _follows(latest))
+
+    @property
+    def reply(self) -> str:
+        return "".join(self.replies[:1])
 
     @property
     def whole(self) -> str:
@@ -116,11 +123,12 @@ def candidates(
     own = [stems(text) for text in texts]
 
     def similarity(text: str) -> Vectors:
-        return vectors @ embeddings.of([text])[0] if text else np.zeros(len(texts), np.float32)
+        return vectors @ embeddings.of([text])[0] if text else np.zeros(len(vectors), np.float32)
 
     shared, shared_before = _overlap(own, asked), _overlap(own, stems(history) - asked)
     similar, similar_before, similar_whole = map(similarity, (query.latest, history, query.whole))
     promise = similar + similar_whole + 0.6 * shared + (0.4 if query.follows else 0.1) * shared_before
+    promise += 0.5 * similar_before * (not query.asks)
     promise[0] += 0.2  # an opening line often says what all the rest is about
     listed = np.argsort(-promise, kind="stable")[:SHORTLIST].tolist()
     texts, plain = [texts[i] for i in listed], [passages[i].text for i in listed]
@@ -131,23 +139,39 @@ def candidates(
 
     # Each feature is a column, with a value for each shortlisted passage.
     scores = relevant(query.latest)
-    article = np.mean([len(text.split()) for text in plain]) >= ARTICLE
     matching: Columns = {"relevance": scores, "similarity": similar[listed], "shared words": shared[listed]}
     if query.asks:
         names = _names(texts, query.latest)
         bare = embeddings.of([_without(names, text) for text in (query.latest, *texts)])
         matching["similarity without names"] = bare[1:] @ bare[0]
-    ranking = matching | {
+    forms = [_form(text, query, said) for text in plain]
+    columns = matching | {
         "most relevant": scores == scores.max(),
-        "relevance in an article": scores * article,
-        "early in an article": [article * (not stands_alone(passages[i].text)) / (1 + i) for i in listed],
         "shared word pairs": _overlap([_pairs(text) for text in texts], _pairs(query.latest)),
         "similarity to what came before": similar_before[listed],
         "shared words with what came before": shared_before[listed],
+        **{name: [form[name] for form in forms] for name in forms[0]},
     }
-    follow_up: Columns = {}
+    shares = _shares(query, plain, float(scores.max()))
+    sets: dict[str, Columns] = {}
+    if shares["question"]:
+        sets["question"] = columns
+    if shares["article"]:
+        sets["article"] = {name: columns[name] for name in _OF_AN_ARTICLE} | {"opens": np.equal(listed, 0)}
+    if shares["chat"]:
+        repeating = np.max([similarity(reply)[listed] for reply in query.replies or [""]], 0)
+        ours = stems(" ".join(query.replies))
+        sets["chat"] = columns | {
+            "similarity to the conversation": similarity(f"{history} {query.latest}".strip())[listed],
+            "on the main subject": np.sort(vectors[listed] @ vectors.T)[:, -NEIGHBOURS:].mean(1),
+            "like our replies": repeating,
+            "much like our replies": np.maximum(repeating - 0.6, 0),
+            "share that we said": [len(own[i] & ours) / max(len(own[i]), 1) for i in listed],
+            "first defines the subject": [len(context) < 3 and _defines(text, said) for text in plain],
+            "leans back": [bool(LEANS_BACK.match(text)) for text in plain],
+        }
     if query.asks and query.follows:
-        follow_up = matching | {
+        sets["follow-up"] = matching | {
             "relevance with what came before": relevant(query.whole),
             "similarity with what came before": similar_whole[listed],
             "shared words with what came before": shared_before[listed],
@@ -155,17 +179,35 @@ def candidates(
 
     weighed = {}
     for n, i in enumerate(listed):
-        kind, form = "question" if query.asks else "chat", _form(plain[n], query, said)
-        followed = {f"follow-up: {name}": float(column[n]) for name, column in follow_up.items()}
-        features = {f"{kind}: {name}": float(column[n]) for name, column in ranking.items()}
-        features |= {f"{kind}: {name}": float(value) for name, value in form.items()}
+        features = {
+            f"{kind}: {name}": shares[kind] * float(column[n])
+            for kind, named in sets.items()
+            for name, column in named.items()
+        }
         fit = {name: float(column[n]) for name, column in matching.items()} | {
             "bias": 1.0,
             "follow-up": float(query.follows),
             "share of the asked words": len(asked & own[i]) / len(asked) if asked else 1.0,
+            **{f"follow-up: {name}": float(column[n]) for name, column in sets.get("follow-up", {}).items()},
         }
-        weighed[i] = Weighed(features | followed, fit | followed if query.asks else {})
+        weighed[i] = Weighed(features, fit if query.asks else {})
     return weighed
+
+
+def _shares(query: Query, texts: Sequence[str], most_relevant: float) -> dict[str, float]:
+    """How far each set of weights applies. Beside an article, a question that comes with small talk, such as
+    "I love cats. Do you have one?", is chat but for the probability that some sentence answers it."""
+    article = np.mean([len(text.split()) for text in texts]) >= ARTICLE and sum(map(stands_alone, texts)) < 3
+    asking = float(query.asks)
+    if article and _SMALL_TALK.search(query.latest):
+        asking /= 1 + math.exp(-5 * most_relevant)
+    kind, other = ("article", "question") if article else ("question", "article")
+    return {kind: asking, other: 0.0, "follow-up": asking, "chat": 1 - asking}
+
+
+def _defines(text: str, said: frozenset[str]) -> bool:
+    subject = stems(_AFTER_SUBJECT.split(text)[0])
+    return bool(DEFINITION.match(text) and subject and subject <= said)
 
 
 def _form(text: str, query: Query, said: frozenset[str]) -> dict[str, float]:
@@ -181,7 +223,7 @@ def _form(text: str, query: Query, said: frozenset[str]) -> dict[str, float]:
         "nearly all already said": heard >= 0.75,
         "is a title": bool(TITLE.match(text)),
         "is a field": bool(field),
-        "is a definition": bool(_DEFINITION.match(text)),
+        "is a definition": bool(DEFINITION.match(text)),
         "length": math.log(min(len(text.split()), 40)),
     }
 

@@ -1,15 +1,20 @@
 """What the selector learns from and is measured on: turns whose right knowledge is known."""
 
+import heapq
+import math
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from pipeline.generator.models import Models
 from pipeline.knowledge import selection
 from pipeline.knowledge.documents.tables import BETWEEN_FIELDS
-from pipeline.knowledge.selection_features import TITLE
-from pipeline.text.measures import f1, keeps_a_fact
+from pipeline.knowledge.findings import Selection
+from pipeline.knowledge.selection_features import DEFINITION, TITLE, stems
+from pipeline.text.measures import f1, facts_kept
 from pipeline.text.words import words
 from pipeline.training import answers
 from pipeline.training.corpora import Corpora, sentences_of_conversation
@@ -126,28 +131,52 @@ def table_cases(split: str, rng: random.Random) -> list[Case]:
     return cases
 
 
-def chat_cases(corpora: Corpora, split: str, size: int) -> Iterator[Case]:
-    """Wizard has no candidates here, so its turns get their conversation's sentences and two strangers."""
-    rng = random.Random(f"{split} {corpora.seed}")
-    wizard = corpora.turns(f"wizard/{split}")
-    pool = [sentence for turn in wizard for sentence in turn.knowledge]
-    usable = [
-        pair for pair in zip(wizard, sentences_of_conversation(wizard), strict=True) if pair[0].knowledge
-    ]
-    for turn, others in rng.sample(usable, 3 * size):
-        knowledge = _shuffled([*turn.knowledge, *others, *rng.sample(pool, 2)], rng)
-        yield Case(replace(turn, knowledge=knowledge), turn.knowledge)
-    films = rng.sample(corpora.turns(f"cmu_dog/{split}"), 12 * size)
-    for turn in [turn for turn in films if keeps_a_fact(turn.response, turn)][:size]:
-        yield Case(turn, (_closest(turn.knowledge, turn.response),))
+def wizard_cases(corpora: Corpora, split: str, size: int) -> Iterator[Case]:
+    """Wizard has no candidates here, so they are gathered as its speakers' were: the sentences of the
+    topic, with the one that opens it, and definitions that a search for the last two utterances finds."""
+    rng, turns = random.Random(f"{split} {corpora.seed}"), corpora.turns(f"wizard/{split}")
+    pool = sorted({text for turn in (*turns, *corpora.turns("wizard/train")) for text in turn.knowledge})
+    search, define = _searcher(pool), _searcher([text for text in pool if DEFINITION.match(text)])
+    usable = [pair for pair in zip(turns, sentences_of_conversation(turns), strict=True) if pair[0].knowledge]
+    for turn, others in rng.sample(usable, len(usable))[:size]:
+        topic = " ".join([*turn.knowledge, *others])
+        found = [*turn.knowledge, *others, *define(topic, 2), *search(topic, 12)]
+        found += [text for said in turn.context[-2:] for text in (*define(said, 7), *search(said, 5))]
+        yield Case(replace(turn, knowledge=_shuffled([*dict.fromkeys(found)], rng)), turn.knowledge)
+
+
+def _searcher(texts: Sequence[str]) -> Callable[[str, int], list[str]]:
+    """Finds so many of the texts that share the most, and the rarest, words with a query."""
+    having = defaultdict(list)
+    for text in texts:
+        for stem in stems(text):
+            having[stem].append(text)
+
+    def search(query: str, size: int) -> list[str]:
+        scores: dict[str, float] = defaultdict(float)
+        for own in (having[stem] for stem in sorted(stems(query))):
+            for text in own:
+                scores[text] += math.log(len(texts) / len(own))
+        return heapq.nlargest(size, scores, scores.__getitem__)
+
+    return search
+
+
+def film_cases(corpora: Corpora, split: str, size: int) -> list[Case]:
+    """The turns of CMU_DoG that use a fact, with the sentence that is closest to the response."""
+    turns = corpora.turns(f"cmu_dog/{split}")
+    shuffled = random.Random(f"{split} {corpora.seed}").sample(turns, len(turns))
+    used = islice((turn for turn in shuffled if facts_kept(turn.response, turn) >= 3), size)
+    return [Case(turn, (_closest(turn.knowledge, turn.response),)) for turn in used]
+
+
+def likeliest(found: Selection) -> tuple[str, ...]:
+    return tuple(own.text for own in sorted(found.sentences, key=lambda own: -own.probability))
 
 
 def recall(models: Models, cases: Sequence[Case], depths: Sequence[int] = (1,)) -> list[float]:
     """For each depth, the percentage of cases with a right sentence among so many of the likeliest."""
-    hits = []
-    for case in cases:
-        ranked = sorted(selection.select(models, case.turn).sentences, key=lambda own: -own.probability)
-        hits.append([case.is_right(sentence.text) for sentence in ranked])
+    hits = [[*map(case.is_right, likeliest(selection.select(models, case.turn)))] for case in cases]
     return [round(100 * sum(any(own[:depth]) for own in hits) / len(hits), 1) for depth in depths]
 
 

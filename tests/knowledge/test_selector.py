@@ -91,6 +91,35 @@ def test_a_follow_up_is_followed_back_to_the_question_that_stands_alone():
     assert Query.of([*said, "Where can I park my car?"]).whole == "Where can I park my car?"
 
 
+@pytest.mark.parametrize(
+    ("said", "asks"),
+    [
+        ("and when does it shut", True),
+        ("Was it dear", True),
+        ("Tell me more.", False),
+        ("And so it is.", False),
+    ],
+)
+def test_what_counts_as_a_question(said, asks):
+    assert Query.of([said]).asks == asks
+
+
+@pytest.mark.slow
+def test_an_article_is_asked_about_and_chatted_over(models):
+    article = (
+        "The sea otter is a marine mammal that lives along the coasts of the northern and eastern Pacific.",
+        "Adult sea otters weigh between 14 and 45 kilograms, which makes them the heaviest of weasels.",
+        "Sea otters were hunted for their fur between 1741 and 1911, and few were left by the end of it.",
+        "The violin is a wooden instrument with four strings, which is most often played with a long bow.",
+    )
+
+    def first(*context):
+        return article.index(select(models, Turn(context, article)).selected[0])
+
+    assert first("How heavy is a sea otter?") == first("Nice. Do you know how heavy a sea otter is?") == 1
+    assert first("I love sea otters.", article[0], "They are so sweet. Have you seen one?") in (1, 2)
+
+
 def test_a_document_is_embedded_once(monkeypatch, tmp_path):
     monkeypatch.setenv("SEGUE_CACHE", str(tmp_path))
 
