@@ -5,10 +5,12 @@ import streamlit as st
 from app.results import sections, variants
 
 VIEWS = {
+    "The papers' claims": sections.verdicts,
     "Answers": sections.answers,
     "Is it true?": sections.support,
     "Sentiment": sections.sentiment,
     "Plain replies": sections.plain,
+    "Selection": sections.selection,
     "Against plain BART": variants.baseline,
     "Amount of data": variants.amounts,
     "Structure": sections.structures,
@@ -19,7 +21,7 @@ VIEWS = {
 
 st.title("How well does it work?", anchor=False)
 view = st.segmented_control(
-    "Experiment", list(VIEWS), default="Answers", required=True, key="results.view",
+    "Experiment", list(VIEWS), default=next(iter(VIEWS)), required=True, key="results.view",
     persist_state="session", label_visibility="collapsed",
 )  # fmt: skip
 VIEWS[view]()

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-import pandas as pd
 import plotly.graph_objects as go
 
+from app.views import escape
 from pipeline.evaluation.tables import LABELS, Figure, Row
 
 _LAYOUT = {
@@ -13,11 +13,19 @@ _LAYOUT = {
 }
 
 
+_OURS = {
+    **{structure: f"Segue, {structure}" for structure in ("general", "encyclopedic", "casual")},
+    **{model: f"Segue, {model} ranker" for model in ("reversible", "reading only", "writing only")},
+    "checker": "Segue's checker",
+    "selector": "Segue's selector",
+    "weak labels alone": "Segue, weak labels alone",
+}
+
+
 def name(row: Row) -> str:
     if row.setting.startswith("judged as"):
-        return f"plain replies, {row.setting}"
-    system = f"Segue, {row.system}" if row.system in ("general", "encyclopedic", "casual") else row.system
-    return ", ".join(part for part in (system, row.decoding, row.setting) if part)
+        return f"Segue, plain replies, {row.setting}"
+    return ", ".join(filter(None, (_OURS.get(row.system, row.system), row.decoding, row.setting)))
 
 
 def _errors(figures: Sequence[Figure]) -> dict[str, object]:
@@ -91,16 +99,31 @@ def finding(row: Row) -> str:
     )
 
 
-def table(rows: Sequence[Row], measures: Sequence[str]) -> pd.DataFrame:
-    def cell(row: Row, measure: str) -> str:
-        if (figure := row.figures.get(measure)) is None:
-            return ""
-        if figure.low is None or figure.high is None:
-            return _number(figure.value, measure)
-        return "{} ({} to {})".format(*(_number(v, measure) for v in (figure.value, figure.low, figure.high)))
+def cell(figure: Figure, measure: str) -> str:
+    if figure.low is None or figure.high is None:
+        return _number(figure.value, measure)
+    return "{} ({} to {})".format(*(_number(v, measure) for v in (figure.value, figure.low, figure.high)))
 
-    return pd.DataFrame(
-        {"System": name(row), "Style": row.style, "Data": row.data, "Turns": str(row.turns or "")}
-        | {LABELS[measure]: cell(row, measure) for measure in measures}
-        for row in rows
+
+def table(rows: Sequence[Row], measures: Sequence[str]) -> str:
+    """HTML, without the columns that no row fills. results.css makes it fit any width."""
+
+    def figure(row: Row, measure: str) -> str:
+        if measure not in row.figures:
+            return ""
+        value, _, interval = cell(row.figures[measure], measure).partition(" ")
+        return f'{value} <span class="quiet">{interval}</span>'
+
+    columns = {
+        "System": [escape.html(name(row)) for row in rows],
+        "Style": [escape.html(row.style) for row in rows],
+        "Data": [escape.html(row.data).replace("/", "/<wbr>").replace("_", "_<wbr>") for row in rows],
+        "Turns": [str(row.turns or "") for row in rows],
+    } | {escape.html(LABELS[measure]): [figure(row, measure) for row in rows] for measure in measures}
+    filled = {label: cells for label, cells in columns.items() if any(cells)}
+    head = "".join(f"<th>{label}</th>" for label in filled)
+    body = "".join(
+        "<tr>" + "".join(f'<td data-label="{label}">{own[i]}</td>' for label, own in filled.items()) + "</tr>"
+        for i in range(len(rows))
     )
+    return f'<div class="figures"><table class="rows"><thead><tr>{head}</tr></thead>{body}</table></div>'

@@ -1,30 +1,37 @@
 """What the views share: the choice of data, the bars' colours, and the table under a chart."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import streamlit as st
 
 from app import frame
 from app.results import figures
 from app.views import escape, palette
-from pipeline.evaluation.tables import Row, Table
+from pipeline.evaluation.tables import FOLDER, Row, Table
 
 PLAIN_BART, WEAK_LABELS = "plain BART", "weak labels alone"
-SEEN, CMU = "wizard/test_seen", "cmu_dog/test"
+SEEN, CANDIDATES, CMU = "wizard/test_seen", "wizard/test_seen_candidates", "cmu_dog/test"
 DATA = {
     SEEN: "Wizard, seen topics",
     "wizard/test_unseen": "Wizard, unseen topics",
-    "wizard/test_seen_candidates": "Wizard, selecting",
+    CANDIDATES: "Wizard, selecting",
     CMU: "CMU_DoG",
 }
 _GIVEN = (
-    "Ours is given the sentence that the speaker chose, and the paper's model had to select one. That alone "
+    "Segue is given the sentence that the speaker chose, and the paper's model had to select one. That alone "
     "is worth more than ten points of F1, so compare F1 with the paper only under “Wizard, selecting” and "
     "CMU_DoG."
 )
 _SELECTED = (
-    "As in the paper, the model has to select its knowledge. Ours is a smaller sample of the test set."
+    "As in the paper, Segue has to select its knowledge. It is tried on a smaller sample of the test set."
 )
+_PAPER = "Orange bars are the paper's, whose models began from a far larger Reddit corpus."
+
+
+def measured(name: str) -> Table | None:
+    """A table, unless its experiment has not been run."""
+    return Table.load(name) if (FOLDER / f"{name}.json").exists() else None
 
 
 def colour(row: Row) -> str:
@@ -42,13 +49,17 @@ def pick_data(rows: Sequence[Row], key: str) -> list[Row]:
         "Data", offered, default=offered[0], format_func=DATA.__getitem__, required=True, key=key,
         persist_state="session",
     )  # fmt: skip
-    st.caption(escape.markdown(_SELECTED if "candidates" in data or "cmu" in data else _GIVEN))
-    return [row for row in rows if row.data == data]
+    own = [row for row in rows if row.data == data]
+    theirs = f" {_PAPER}" * any(not row.turns for row in own)
+    st.caption(escape.markdown((_SELECTED if data in (CANDIDATES, CMU) else _GIVEN) + theirs))
+    return own
 
 
 def details(rows: Sequence[Row], measures: Sequence[str], *sources: Table) -> None:
     if not frame.presenting():
-        st.dataframe(figures.table(rows, measures), hide_index=True, height="content")
+        st.html(Path(__file__).with_name("results.css"))
+        st.html(figures.table(rows, measures))
         commands = " and ".join(f"`{table.command}`" for table in sources)
         used = dict.fromkeys(f"{name} {digest}" for t in sources for name, digest in t.checkpoints.items())
-        st.caption(f"95% bootstrap intervals, from {commands}. Weights: {escape.markdown(', '.join(used))}.")
+        weights = f" Weights: {escape.markdown(', '.join(used))}." * bool(used)
+        st.caption(f"95% bootstrap intervals, from {commands}.{weights}")

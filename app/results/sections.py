@@ -4,11 +4,38 @@ from dataclasses import replace
 
 import streamlit as st
 
-from app.results import figures, paper
-from app.results.parts import colour, details, pick_data
-from app.views import palette
+from app.results import claims, figures, paper
+from app.results.parts import colour, details, measured, pick_data
+from app.views import escape, palette
 from app.views.charts import draw
 from pipeline.evaluation.tables import Row, Table
+from pipeline.grammar.study.experiment import read_results
+
+_BADGES = {claims.HOLDS: "green", claims.FAILS: "red", claims.UNTESTED: "gray"}
+
+
+def verdicts() -> None:
+    names = ("variants", "sentiment", "selection")
+    rows = [table.rows if (table := measured(name)) else () for name in names]
+    earlier = bool((variants := measured("variants")) and variants.checkpoints)
+    papers = {
+        "Learning to Express in Knowledge-Grounded Conversation": claims.of_dialogue(*rows),
+        "Reversible Stochastic Attribute-Value Grammars": claims.of_grammars(read_results()),
+    }
+    for column, (title, own) in zip(st.columns([3, 2], gap="large"), papers.items(), strict=True):
+        column.subheader(title, anchor=False)
+        for claim in own:
+            column.markdown(
+                f":{_BADGES[claim.verdict]}-badge[{claim.verdict}] **{escape.markdown(claim.text)}**  \n"
+                f":small[{escape.markdown(claim.evidence)}]"
+            )
+    st.caption(
+        "A claim holds when every 95% interval lies above zero, or, for a claim of no loss, when none lies "
+        "below it. Segue works at a smaller scale than either paper, so “does not hold” means that it is "
+        "not found here, not that the paper is wrong. The other views and the Ranker page have the figures."
+        + " Those on BART were measured with the recipes and the selector of Segue 0.1."
+        * earlier
+    )
 
 
 def answers() -> None:
@@ -18,11 +45,16 @@ def answers() -> None:
         "opening, the detail asked for, or a correction. It is scored by rule on the reply's text. The "
         "questions of `answers` are model-written, and those of `faq` and `boolq` are people's own."
     )
-    rows = [replace(row, system=row.style, decoding="", setting=row.data) for row in table.rows]
-    for column, measure in zip(st.columns(2, gap="large"), ("answers_right", "on_style"), strict=True):
-        with column:
-            own = [row for row in rows if measure in row.figures]
-            draw(figures.bars(own, measure, lambda row: palette.colour(row.style)), measure)
+    rows = [replace(row, system=f"Segue's {row.style}", decoding="", setting=row.data) for row in table.rows]
+    for pair in (("answers_right", "faithfulness"), ("on_style", "stock_phrase")):
+        for column, measure in zip(st.columns(2, gap="large"), pair, strict=True):
+            if own := [row for row in rows if measure in row.figures]:
+                with column:
+                    draw(figures.bars(own, measure, lambda row: palette.colour(row.style)), measure)
+    st.caption(
+        "Faithfulness is the score of Segue's own checker, which also rejects candidates. A stock phrase is "
+        "four words that three or more of 40 to 50 replies share, so fewer is better."
+    )
     measures = ["answers_right", "wrong_yes_or_no", "on_style", "stock_phrase", "copied", "faithfulness"]
     details(table.rows, measures, table)
 
@@ -51,13 +83,31 @@ def plain() -> None:
     st.markdown(
         "**How close is a plain reply to what the person said?** These are the app's replies, greedy and "
         "ranked. Grey bars need no model at all: where one wins, F1 is rewarding something other than a good "
-        "reply. Where the paper has a figure, its bar is orange."
+        "reply."
     )
     rows = pick_data(
         [*table.rows, *(row for row in paper.PLAIN if row.system.endswith("after"))], "results.plain"
     )
     draw(figures.bars(rows, "f1", colour), "plain")
-    details(rows, ["f1", "copied", "distinct_1", "distinct_2", "segments", "commonest_opening"], table)
+    details(rows, ["f1", "copied", "faithfulness", "stock_phrase", "distinct_1", "distinct_2"], table)
+
+
+def selection() -> None:
+    st.markdown(
+        "**Does the selector find the right sentence?** Recall is how often that is its first choice, or "
+        "among its first seven. The paper gives its generator all seven, and Segue gives it one to three. "
+        "The replies are to Wizard's turns, each with about 34 candidates, and grey bars need no generator."
+    )
+    if not (table := measured("selection")):
+        st.info("This has not been measured yet: `segue results selection` does it.")
+        return
+    recalls = [replace(row, setting=row.data) for row in table.rows if "recall_at_1" in row.figures]
+    for column, measure in zip(st.columns(2, gap="large"), ("recall_at_1", "recall_at_7"), strict=True):
+        with column:
+            draw(figures.bars(recalls, measure, lambda _: palette.BLUE), measure)
+    draw(figures.bars([row for row in table.rows if "f1" in row.figures], "f1", colour), "selection")
+    measures = ["recall_at_1", "recall_at_7", "wrongly_unfit", "rightly_unfit", "f1", "f1_difference"]
+    details(table.rows, measures, table)
 
 
 def sentiment() -> None:
@@ -65,7 +115,7 @@ def sentiment() -> None:
     st.markdown(
         "**Does a reply have the requested sentiment, and does it keep its fact?** The paper's Table 3, "
         "which decodes greedily. The judge is RoBERTa tuned on SST-2, and takes no part in training or "
-        "ranking. Our adapters learned mostly from model-written replies, and the paper's from people."
+        "ranking. Segue's adapters learned mostly from model-written replies, and the paper's from people."
     )
     rows = pick_data([*table.rows, *paper.SENTIMENT], "results.sentiment")
     for column, style in zip(st.columns(2, gap="large"), ("positive", "negative"), strict=True):

@@ -45,8 +45,7 @@ def baseline() -> None:
     st.markdown(
         "**Do segments and modules make a plain reply better?** The paper's Table 2, before and after "
         "fine-tuning. Plain BART, in pink, learned from the same examples for the same steps, and both "
-        "decode greedily. Orange bars are the paper's, which began from a far larger Reddit corpus and "
-        "fine-tuned on 10% of each set."
+        "decode greedily. The paper fine-tuned on 10% of each set."
     )
     rows = pick_data([*_before_and_after(_plain_rows(table, WEAK_LABELS)), *paper.PLAIN], "results.baseline")
     _f1_and_perplexity(rows)

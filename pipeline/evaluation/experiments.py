@@ -4,22 +4,16 @@ from collections.abc import Callable, Iterator
 
 from pipeline.decoding.replies import Reply
 from pipeline.evaluation import reading, writing
-from pipeline.evaluation.laboratory import (
-    ANSWERS,
-    CANDIDATES,
-    CMU,
-    SEEN,
-    SENTIMENTS,
-    UNSEEN,
-    Laboratory,
-    weights_in_use,
-)
+from pipeline.evaluation.dependencies import PROBE, RANKER, READER, canaries, digests, generator_parts
+from pipeline.evaluation.laboratory import ANSWERS, CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
+from pipeline.evaluation.selection import selection
 from pipeline.evaluation.support import auc_with_people, written_pairs
 from pipeline.evaluation.tables import Row, Table
 from pipeline.evaluation.variants import variants
 from pipeline.inspection.segmenting import segment
 from pipeline.maxent import Ranker
 from pipeline.ranking import directions
+from pipeline.ranking.reading.evidence import STRUCTURE, Witnesses
 from pipeline.training.reading import ReadingData
 from pipeline.training.recipes import STYLES
 from pipeline.turns import DEFAULT_STRUCTURE, PLAIN
@@ -43,6 +37,7 @@ def answers(lab: Laboratory) -> Iterator[Row]:
 
 def support(lab: Laboratory) -> Iterator[Row]:
     """The checker against people's labels and on written pairs, beside content-word overlap alone."""
+    lab.used.add(READER)
     found = {
         (data, "auc"): auc_with_people(lab.models, lab.turns(data, size))
         for data, size in (("begin/test", 1000), ("mtrag/test", 70))
@@ -77,12 +72,13 @@ def sentiment(lab: Laboratory) -> Iterator[Row]:
     turns = lab.turns(SEEN, 30)
     texts = [reply.text for reply in lab.replies(turns, [PLAIN])[PLAIN]]
     for style in SENTIMENTS:
-        figures = writing.score_texts(turns, texts, lab.judges.of(style))
+        figures = writing.score_texts(turns, texts, lab.judge(style))
         yield Row(DEFAULT_STRUCTURE, SEEN, len(turns), figures, PLAIN, "ranked", f"judged as {style}")
 
 
 def structures(lab: Laboratory) -> Iterator[Row]:
     """The paper's Figure 3."""
+    lab.used |= _behind_reading(lab)
     for data, tuned in ((SEEN, ("encyclopedic", "casual")), (CMU, ("casual",))):
         turns = lab.turns(data, 20)
         for structure in ("general", *tuned):
@@ -103,6 +99,7 @@ def controls(lab: Laboratory) -> Iterator[Row]:
 
 def rankers(lab: Laboratory) -> Iterator[Row]:
     """The reversible ranker and the two directional ones, choosing among the same candidates."""
+    lab.used |= _behind_reading(lab)
     turns = lab.turns(SEEN, 30)
     replies = lab.replies(turns, SENTIMENTS) | lab.replies(turns, [PLAIN])
     gum = ReadingData(lab.corpora.data, lab.models, lab.corpora.progress)
@@ -116,10 +113,14 @@ def rankers(lab: Laboratory) -> Iterator[Row]:
                 model,
                 SEEN,
                 len(turns),
-                writing.score_texts(turns, texts, lab.judges.of(style)),
+                writing.score_texts(turns, texts, lab.judge(style)),
                 style,
                 "ranked",
             )
+
+
+def _behind_reading(lab: Laboratory) -> set[str]:
+    return {RANKER, PROBE} | generator_parts(STRUCTURE, Witnesses(lab.models).styles)
 
 
 def _first_choice(ranker: Ranker, reply: Reply) -> str:
@@ -128,25 +129,23 @@ def _first_choice(ranker: Ranker, reply: Reply) -> str:
 
 def precision(lab: Laboratory) -> Iterator[Row]:
     """int8 against float32, greedy, so that any difference is the arithmetic's."""
-    slow = Laboratory(lab.corpora, lab.scale, False, lab.judges)
+    slow = Laboratory(lab.corpora, lab.scale, False, lab.judges, lab.used)
+    slow.models = lab.models.in_float
     for name, own in (("int8", lab), ("float32", slow)):
         yield from own.rows(ANSWERS, lab.turns(ANSWERS, 30), [PLAIN, "negative"], name, decoding="greedy")
 
 
 EXPERIMENTS: dict[str, Callable[[Laboratory], Iterator[Row]]] = {
     experiment.__name__: experiment
-    for experiment in (answers, support, plain, sentiment, rankers, structures, controls, precision, variants)
-}
-
-
-def weights_behind(name: str) -> dict[str, str]:
-    """A table is out of date when one of these changes. The variants train their own."""
-    rooms = {"support": ("reader",), "variants": ()}.get(
-        name, ("flan", "reader", "selector", "ranker", "judges")
+    for experiment in (
+        answers, support, plain, selection, sentiment, rankers, structures, controls, precision, variants,
     )
-    return {folder: digest for folder, digest in weights_in_use().items() if folder.startswith(rooms)}
+}  # fmt: skip
 
 
 def run(name: str, lab: Laboratory) -> Table:
+    """The variants train their own weights, so their table names none."""
     command = f"segue results {name} --data DATA --out checkpoints/results --scale {lab.scale:g}"
-    return Table(name, command, weights_behind(name), tuple(EXPERIMENTS[name](lab)))
+    lab.used.clear()
+    rows = tuple(EXPERIMENTS[name](lab))
+    return Table(name, command, digests(lab.used), rows, canaries(lab.models, lab.used))

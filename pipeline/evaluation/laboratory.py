@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from pipeline.decoding.replies import Controls, Reply, Request
 from pipeline.evaluation import writing
+from pipeline.evaluation.dependencies import SELECTOR, behind, digests
 from pipeline.evaluation.judges import Judges
 from pipeline.evaluation.tables import Row
 from pipeline.generator.models import Models
+from pipeline.knowledge.selection import gathered
 from pipeline.ranking import directions
 from pipeline.store import cache
-from pipeline.store.paths import ROOT, SHIPPED
+from pipeline.store.paths import ROOT
 from pipeline.training import answers
 from pipeline.training.bulk import finished_attempts
 from pipeline.training.corpora import Corpora
@@ -21,35 +24,37 @@ SEEN, UNSEEN, CANDIDATES = "wizard/test_seen", "wizard/test_unseen", "wizard/tes
 CMU, ANSWERS = "cmu_dog/test", "answers/test"
 SENTIMENTS = ("positive", "negative")
 REPLYING = ("replying.py", *(f"{room}/**/*.py" for room in ("generator", "decoding", "ranking/writing")))
-REPLYING += ("knowledge/*.py", "text/questions.py", "ranking/shared.py")
-
-
-def weights_in_use() -> dict[str, str]:
-    """A digest of each shipped set of weights, but those on BART."""
-    others = [SHIPPED / name for name in ("structures", "styles")]
-    files = sorted(file for file in SHIPPED.rglob("weights.*") if file.parent.parent not in others)
-    return {file.parent.relative_to(SHIPPED).as_posix(): cache.digest(file)[:10] for file in files}
+REPLYING += ("knowledge/**/*.py", "text/questions.py", "ranking/shared.py")
 
 
 @dataclass
 class Laboratory:
     """Writes each reply once, until the weights or the code behind it change.
 
-    `scale` shrinks or grows every sample."""
+    `scale` shrinks or grows every sample, and `used` gathers the checkpoints that the work has needed."""
 
     corpora: Corpora
     scale: float = 1.0
     fast: bool = True
     judges: Judges = field(default_factory=Judges)
+    used: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.models = Models(self.fast)
         code = [file for room in REPLYING for file in sorted((ROOT / "pipeline").glob(room))]
-        self._version = cache.digest(self.fast, weights_in_use(), *code)
+        self._version = cache.digest(self.fast, *code)
+
+    def size(self, whole: int) -> int:
+        return max(round(whole * self.scale), 2)
 
     def turns(self, data: str, size: int, with_knowledge: bool = True) -> list[Turn]:
         own = answers.turns("test") if data == ANSWERS else self.corpora.turns(data)
-        return writing.sample(own, max(round(size * self.scale), 2), with_knowledge)
+        return writing.sample(own, self.size(size), with_knowledge)
+
+    def judge(self, style: str) -> writing.Judge | None:
+        if judge := self.judges.of(style):
+            self.used.add("judges/sentiment" if style in SENTIMENTS else "judges/manner")
+        return judge
 
     def replies(
         self, turns: Sequence[Turn], styles: Sequence[str], **controls: Any
@@ -58,7 +63,7 @@ class Laboratory:
 
     def _in_style(self, turns: Sequence[Turn], style: str, controls: Controls) -> list[Reply]:
         requests = [Request(turn, (style,), controls) for turn in turns]
-        places = {request: cache.entry("replies", self._version, request) for request in requests}
+        places = {request: self._place(request) for request in requests}
         missing = [request for request, place in places.items() if not place.exists()]
         ranker, attempts = directions.load(), finished_attempts(self.models, missing)
         found = {}
@@ -72,10 +77,15 @@ class Laboratory:
             self.corpora.progress(f"Writing ({style})", len(found), len(places))
         return [found[request] for request in requests]
 
+    def _place(self, request: Request) -> Path:
+        needed = behind(request) | ({SELECTOR} if gathered(request.turn)[1:] else set())
+        self.used |= needed
+        return cache.entry("replies", self._version, digests(needed), request)
+
     def rows(
         self, data: str, turns: Sequence[Turn], styles: Sequence[str], setting: str = "", **controls: Any
     ) -> Iterator[Row]:
-        used = Controls(**controls)
+        given = Controls(**controls)
         for style, replies in self.replies(turns, styles, **controls).items():
-            figures = writing.score(turns, replies, self.judges.of(style))
-            yield Row(used.structure, data, len(turns), figures, style, used.decoding, setting)
+            figures = writing.score(turns, replies, self.judge(style))
+            yield Row(given.structure, data, len(turns), figures, style, given.decoding, setting)

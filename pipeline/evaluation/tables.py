@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from pipeline.errors import SegueError
@@ -17,6 +17,10 @@ LABELS = {
     "wrong_yes_or_no": "Wrong yes or no %",
     "stock_phrase": "Stock phrase %",
     "faithfulness": "Faithfulness %",
+    "recall_at_1": "Recall at 1 %",
+    "recall_at_7": "Recall at 7 %",
+    "wrongly_unfit": "Nothing fits, with the answer %",
+    "rightly_unfit": "Nothing fits, without it %",
     "auc": "AUC",
     "accuracy": "Right %",
     "f1": "F1",
@@ -64,8 +68,9 @@ class Row:
 class Table:
     name: str
     command: str
-    checkpoints: Mapping[str, str]  # the start of each weight file's SHA-1
+    checkpoints: Mapping[str, str]  # a digest of each one that it used
     rows: tuple[Row, ...]
+    canaries: Mapping[str, str] = field(default_factory=dict)  # a few replies of the same weights and decoder
 
     def save(self, folder: Path) -> None:
         head = {"format_version": FORMAT_VERSION, **asdict(self)}
@@ -80,7 +85,9 @@ class Table:
                 Row(**row | {"figures": {key: Figure(**figure) for key, figure in row["figures"].items()}})
                 for row in stored["rows"]
             )
-            return cls(name, stored["command"], stored["checkpoints"], tuple(rows))
+            return cls(
+                name, stored["command"], stored["checkpoints"], tuple(rows), stored.get("canaries", {})
+            )
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise SegueError(
                 f"the results '{name}' cannot be read: `segue results` makes them again"
