@@ -1,18 +1,19 @@
 """One request from top to bottom: select, read, write, check, rank."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from pipeline.decoding.drafts import draft_of, finished
 from pipeline.decoding.lineup import Line, decode_lines, lineup
 from pipeline.decoding.replies import Reply, Request
+from pipeline.decoding.writer import Writer
 from pipeline.generator.models import Models
 from pipeline.knowledge.answers import question, read
 from pipeline.knowledge.entailment import entailment
 from pipeline.knowledge.entailment_sources import source
 from pipeline.knowledge.findings import Answer, Selection
 from pipeline.knowledge.selection import select
-from pipeline.knowledge.support import read_ahead
+from pipeline.knowledge.support import foresee, read_ahead
 from pipeline.maxent import Ranker
 from pipeline.ranking import directions
 from pipeline.ranking.writing.choice import Choice, choose
@@ -33,6 +34,7 @@ def write(
     attempt = Attempt.at(models, request)
     shown = 0
     for _ in decode_lines(models, attempt.lines):
+        attempt.foresee()
         if drafts and (length := sum(len(line.writers[0].steps) for line in attempt.lines)) > shown:
             shown = length
             yield attempt.drafts()
@@ -49,6 +51,7 @@ class Attempt:
     answer: Answer
     brief: Brief
     lines: tuple[Line, ...]
+    _foreseen: set[Writer] = field(default_factory=set, repr=False, compare=False)  # finished ones
 
     @classmethod
     def at(cls, models: Models, request: Request) -> "Attempt":
@@ -67,6 +70,14 @@ class Attempt:
         (answer,) = read(models, [given], request.controls.answer)
         brief = Brief(given, answer.kind if answer.sure else None)
         return cls(models, request, selection, answer, brief, lineup(models, request, given, brief.answer))
+
+    def foresee(self) -> None:
+        """After a step: the checker begins on the sentences that have just ended, while writing goes on."""
+        for writer in (writer for line in self.lines for writer in line.writers):
+            last_but_one = writer.tokens.text([step.token for step in writer.steps[-2:-1]])
+            if writer not in self._foreseen and (writer.finished or last_but_one.endswith((".", "!", "?"))):
+                foresee(self.models, replace(self.brief.turn, response=writer.text()), writer.finished)
+                self._foreseen.update([writer] * writer.finished)
 
     def drafts(self) -> tuple[Reply, ...]:
         return tuple(self._draft(line, 0) for line in self.lines)

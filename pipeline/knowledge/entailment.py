@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from threading import Lock
 
@@ -19,8 +20,9 @@ from pipeline.knowledge.entailment_inputs import Encoded, Pair, Pieces
 from pipeline.knowledge.entailment_model import KIND, VERDICT, WORD, Network, Published
 from pipeline.pretrained import calibration as ordinary
 from pipeline.pretrained.hub import ENTAILMENT
+from pipeline.runtime.errands import Errands
 from pipeline.runtime.passes import through
-from pipeline.runtime.sessions import between_graphs, cached
+from pipeline.runtime.sessions import Session, between_graphs, cached
 from pipeline.store.cache import digest
 from pipeline.store.cards import WEIGHTS, Card, damaged
 from pipeline.store.paths import SHIPPED
@@ -50,6 +52,7 @@ class Entailment:
     """A result never depends on the pairs that are read with it. Threads may share it."""
 
     _run: Callable[[Iterable[Tensor]], Iterator[Tensor]]  # [S, D] -> [S, logits], for each text
+    _errands: Errands[Pair, Logits] | None = None  # where there is a core to spare
 
     def __init__(self, folder: Path, pieces: Pieces, fast: bool) -> None:
         self._folder, self._base = folder, ENTAILMENT.folder()
@@ -63,6 +66,8 @@ class Entailment:
                     "model"
                 ]
                 self._run = lambda texts: (found for (found,) in through(session, texts))
+                if session.threads > 1:
+                    self._errands = Errands(partial(self._aside, session))
             else:
                 network = self._network()
                 self._run = lambda texts: (network(text[None])[0] for text in texts)
@@ -76,15 +81,30 @@ class Entailment:
 
     def together(self, pairs: Sequence[Pair]) -> list[Logits]:
         """`logits` of each, in less time than one by one."""
+        begun = self._errands.take_back(pairs) if self._errands else {}
         with self._lock:
             known = {pair: self.remembered[pair] for pair in pairs if pair in self.remembered}
-        if new := {pair: self._pieces.encode(pair) for pair in pairs if pair not in known}:
+        if new := {pair: self._pieces.encode(pair) for pair in pairs if not (pair in known or pair in begun)}:
             with self._running():
                 found = self._run(self._embedded(encoded)[0] for encoded in new.values())
                 known |= {pair: self._logits(encoded, next(found).numpy()) for pair, encoded in new.items()}
             with self._lock:
                 self.remembered.update(known)
-        return [known[pair] for pair in pairs]
+        return [known.get(pair) or begun[pair].result() for pair in pairs]
+
+    def foresee(self, pairs: Iterable[Pair]) -> None:
+        """Begins on them in the background, if there is a core to spare, and returns at once."""
+        if self._errands:
+            self._errands.send([pair for pair in pairs if pair not in self.remembered])
+
+    def _aside(self, session: Session, pair: Pair) -> Logits:
+        encoded = self._pieces.encode(pair)
+        with self._running():
+            (found,) = session.on_own_thread(embedded=self._embedded(encoded))
+        logits = self._logits(encoded, found[0].numpy())
+        with self._lock:
+            self.remembered[pair] = logits
+        return logits
 
     def _logits(self, encoded: Encoded, found: Floats) -> Logits:
         parts = found[0, KIND], found[0, VERDICT], found[encoded.text, WORD]

@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from pipeline.generator.models import Models
 from pipeline.knowledge.entailment import Entailment, Floats, entailment
+from pipeline.knowledge.entailment_inputs import Pair
 from pipeline.knowledge.entailment_sources import Source, source, stems
 from pipeline.knowledge.findings import CONTRADICTED, SUPPORTED, VERDICTS, Checked, Support
 from pipeline.knowledge.support_claims import Claim, claims
@@ -34,9 +35,19 @@ def check(models: Models, responses: Sequence[tuple[Turn, Sequence[Segment]]]) -
 
 def read_ahead(models: Models, turns: Sequence[Turn]) -> None:
     """Reads these responses' sentences together, which is quicker, so that checking them costs no pass."""
-    known = [(source(models, turn.knowledge), turn) for turn in dict.fromkeys(turns) if any(turn.knowledge)]
-    if pairs := [claim.pair for own, turn in known if own.sentences for claim in claims(own, turn)]:
+    if pairs := [pair for turn in dict.fromkeys(turns) for pair in _pairs(models, turn)]:
         entailment(models).together(pairs)
+
+
+def foresee(models: Models, turn: Turn, whole: bool) -> None:
+    """The same in the background. Unless the response is `whole`, its last sentence is still to grow."""
+    entailment(models).foresee(_pairs(models, turn)[: None if whole else -1])
+
+
+def _pairs(models: Models, turn: Turn) -> list[Pair]:
+    if not any(turn.knowledge) or not (known := source(models, turn.knowledge)).sentences:
+        return []
+    return [claim.pair for claim in claims(known, turn)]
 
 
 def _check(models: Models, turn: Turn, segments: Sequence[Segment]) -> Checked:

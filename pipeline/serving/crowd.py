@@ -34,6 +34,7 @@ class _Seat:
 
     lines: Sequence[Line]
     drafting: bool
+    last: bool  # the request has no rows to come
     steps: int = 0
 
 
@@ -98,7 +99,10 @@ class Crowd:
 
     def _join(self, tickets: list[Ticket], part: Part, drafting: bool) -> None:
         for ticket in tickets:
-            ticket.stage, self._seats[ticket] = Stage.WRITING, _Seat(part(ticket.attempt), drafting)
+            ticket.stage, self._seats[ticket] = (
+                Stage.WRITING,
+                _Seat(part(ticket.attempt), drafting, part is not _first),
+            )
         try:
             self._running.join([line for ticket in tickets for line in self._seats[ticket].lines])
         except Exception as error:
@@ -118,6 +122,8 @@ class Crowd:
             self._shown = time.monotonic()
         for ticket, seat in list(self._seats.items()):
             seat.steps += 1
+            if seat.last:
+                ticket.attempt.foresee()
             drafted = seat.drafting and _finished(_first(ticket.attempt))
             if _finished(seat.lines):
                 ticket.stage = Stage.WRITTEN if _finished(_every(ticket.attempt)) else Stage.DRAFTED

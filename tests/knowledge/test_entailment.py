@@ -93,3 +93,16 @@ def test_pairs_that_are_read_together_have_exactly_their_own_logits():
         assert np.array_equal(found.verdicts, model.logits(pair).verdicts)
         assert np.array_equal(found.words, model.logits(pair).words)
     assert not np.array_equal(together[0].verdicts, together[1].verdicts)
+
+
+def test_a_foreseen_pair_has_exactly_its_own_logits(monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    model = entailment(Models())
+    pairs = [Pair(KETTLE, "", f"It holds {amount} litres.") for amount in range(4)]
+    model.foresee(pairs[:1])
+    model._errands._thread.submit(int).result(30)
+    assert list(model.remembered) == pairs[:1]
+    model.foresee(pairs)
+    found = model.together(pairs)
+    model.remembered.clear()
+    assert all(np.array_equal(a.words, b.words) for a, b in zip(found, model.together(pairs), strict=True))

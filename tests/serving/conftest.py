@@ -61,7 +61,10 @@ class Echo:
             return shown(False)
 
         return SimpleNamespace(
-            lines=(Line("", None, (), pens, 0),), drafts=lambda: shown(True), replies=replies
+            lines=(Line("", None, (), pens, 0),),
+            drafts=lambda: shown(True),
+            replies=replies,
+            foresee=lambda: None,
         )
 
     def running(self, _):
