@@ -44,10 +44,7 @@ class _Shared(Memory):
         return _Shared(**vars(super().rows(rows)))
 
     def inputs(self, on_context: Tensor) -> dict[str, Tensor]:
-        """Seats each of the [B, T] tokens at its source. A spare seat repeats a token, and is not read.
-
-        Every source has two seats at least, since ONNX Runtime would sum a lone one's in another order.
-        """
+        """Seats each of the [B, T] tokens at its source. A spare seat repeats a token, and is not read."""
         rows, length = on_context.shape
         source_of = self.source_of or (range(rows) if len(self.knowledge) > 1 else [0] * rows)
         seated: list[list[int]] = [[] for _ in range(len(self.knowledge))]
@@ -55,7 +52,7 @@ class _Shared(Memory):
         for row, source in enumerate(source_of):
             places.append((source, len(seated[source])))
             seated[source] += range(row * length, (row + 1) * length)
-        most = max(2, *map(len, seated))
+        most = max(map(len, seated))
         seats = torch.tensor([own + [0] * (most - len(own)) for own in seated])
         visible = torch.where(
             on_context.flatten()[seats, None], self.context[:, None], self.knowledge[:, None]
@@ -65,8 +62,8 @@ class _Shared(Memory):
             "places": torch.tensor(
                 [[source * most + at + t for t in range(length)] for source, at in places]
             ),
-            "hidden": torch.where(visible, 0.0, -torch.inf)[:, None],
-        } | _numbered(keys=self.keys, values=self.values)
+            "hidden": torch.where(visible, 0.0, -torch.inf)[:, :, None, None],
+        } | _numbered(keys=[k[:, None] for k in self.keys], values=[v[:, None] for v in self.values])
 
 
 class FastGenerator(Generator):

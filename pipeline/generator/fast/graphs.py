@@ -81,7 +81,7 @@ def decoder_graphs(base: Base, structure: Structure, tokens: Tokens) -> dict[str
 
 
 class _Kernels(DecoderLayer):
-    """The same layer, with ONNX Runtime's kernels for its two attentions. No row affects another."""
+    """The same layer, with ONNX Runtime's kernels for its two attentions. Each works on one row at a time."""
 
     def __init__(self, layer: nn.Module, trace: Trace, nearness: str) -> None:
         self.__dict__.update(layer.__dict__)
@@ -104,11 +104,15 @@ class _Kernels(DecoderLayer):
         trace, node = self.trace, self.trace.node
         with trace.paused():
             example = super().attend_to_source(x, memory, on_context)
-        width, order = x.shape[-1], [0, 2, 1, 3]
-        tokens = node("Reshape", self.cross_q(x), [-1, self.heads, width // self.heads])
-        query = node("Transpose", node("Gather", tokens, "seats"), perm=order)
-        keys, values = (trace.input(f"{name}_{self.index}") for name in ("keys", "values"))
-        attended = node("Transpose", node("Attention", query, keys, values, "hidden"), perm=order)
+        width, size = x.shape[-1], x.shape[-1] // self.heads
+        tokens = node(
+            "Reshape", node("Mul", self.cross_q(x), torch.tensor(size**-0.5)), [-1, self.heads, 1, size]
+        )
+        keys, values = (
+            trace.input(f"{name}_{self.index}") for name in ("keys", "values")
+        )  # [G, 1, H, S, D/H]
+        scores = node("FusedMatMul", node("Gather", tokens, "seats"), keys, transB=1, domain=MICROSOFT)
+        attended = node("MatMul", node("Softmax", node("Add", scores, "hidden")), values)
         return trace.standing_for(example, node("Gather", node("Reshape", attended, [-1, width]), "places"))
 
 
