@@ -9,8 +9,8 @@ if job := runs.current():
     runs.show(job)
 else:
     st.markdown(
-        "From a few dozen replies, in a minute or two, the model learns a new **style** (how it says a fact) "
-        "or a new **structure** (how much of a reply is the fact, and what surrounds it)."
+        "From a dozen replies, in a minute or two, the model learns a new **style** (how it says a fact), "
+        "and from twenty a new **structure** (how much of a reply is the fact, and what surrounds it)."
     )
     runs.offer_those_under_way()
     form.show()

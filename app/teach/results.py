@@ -42,7 +42,8 @@ def show(report: Report) -> None:
         st.caption(
             escape.markdown(
                 f"pklg and lklg are by similarity. Before is the {before}. "
-                "With so few turns, small differences are chance."
+                f"The figures are of {report.figures['after'].turns} turns: "
+                "with so few, small differences are chance."
             )
         )
     _trials(report.trials[:_SHOWN])
@@ -62,6 +63,7 @@ def _trials(trials: Sequence[Trial]) -> None:
             )
             st.html(f'<strong>{asked}</strong> <span class="quiet">Knowledge: {known}</span>')
             replies = {"Example": trial.example, "Before": trial.before, "After": trial.after}
+            replies["A sample that was not chosen"] = trial.unchosen
             present = {who: reply for who, reply in replies.items() if reply}
             for column, (who, reply) in zip(st.columns(len(present)), present.items(), strict=True):
                 column.html(f'<div class="quiet">{who}</div>{segments_html(reply.text, reply.segments)}')

@@ -24,12 +24,12 @@ def add_commands(commands: Commands) -> None:
     for kind in KINDS:
         parser = actions.add_parser(kind, help=f"train a {kind}")
         parser.add_argument("name", metavar="NAME")
-        source = parser.add_mutually_exclusive_group(required=True)
+        source = parser.add_mutually_exclusive_group(required=kind == "structure")
         source.add_argument("file", nargs="?", type=Path, metavar="FILE", help="turns with responses")
         samples = [name for name, own in SAMPLES.items() if own == kind]
         source.add_argument("--sample", choices=samples, help="model-written examples, in place of FILE")
         if kind == "style":
-            parser.add_argument("--classifier", default="", metavar="MODEL", help="finds the style in FILE")
+            parser.add_argument("--classifier", default="", metavar="MODEL", help="FILE is then optional")
             parser.add_argument("--label", default="", help="the classifier's label for the style")
         parser.add_argument(
             "--parent", default=DEFAULT_STRUCTURE, metavar="STRUCTURE", help="default: %(default)s"
@@ -58,6 +58,11 @@ def add_commands(commands: Commands) -> None:
     load.add_argument("--keep-classifier", action="store_true", help="let it fetch the model that it names")
     load.set_defaults(run=_load)
 
+    measure = actions.add_parser("measure", help="teach three trial styles, and see how well they answer")
+    measure.add_argument("--turns", type=int, default=60, metavar="N", help="default: %(default)s")
+    measure.add_argument("--out", type=Path, metavar="JSON", help="also save the intervals and every reply")
+    measure.set_defaults(run=_measure)
+
 
 def _train(arguments: argparse.Namespace) -> None:
     from pipeline.cli._progress import Bars
@@ -66,6 +71,10 @@ def _train(arguments: argparse.Namespace) -> None:
 
     if arguments.sample:
         turns = sample_turns(arguments.sample)
+    elif not arguments.file:
+        if not arguments.classifier:
+            raise SegueError("a style needs a FILE, a --sample or a --classifier")
+        turns = ()
     else:
         found = turns_of(open_table(arguments.file), need_response=True)
         if found.bad_rows:
@@ -84,16 +93,36 @@ def _summary(report: "Report") -> str:
     lines = [
         f"Taught the {report.kind} '{report.name}' from {report.trained_on} examples. "
         f"Use it with --{report.kind} {report.name}.",
-        f"\nOn {len(report.trials)} turns kept out of the training (pklg and lklg by similarity):",
+        f"\nOn {report.figures['after'].turns} turns kept out of the training (pklg and lklg by similarity):",
         f"{'':9}  pklg  lklg  words  segments  keeps a fact",
     ]
     for who, f in report.figures.items():
         lines.append(
             f"{who:9}{f.pklg:6.2f}{f.lklg:6.2f}{f.words:7.1f}{f.segments:10.1f}{f.keeps_a_fact:14.0%}"
         )
-    for trial in report.trials[:3]:
-        lines += ["", f"before:  {trial.before.text}", f"after:   {trial.after.text}"]
+    for trial in report.trials[:5]:
+        replies = {"before:": trial.before, "after:": trial.after, "unchosen:": trial.unchosen}
+        lines += ["", *(f"{who:10}{reply.text}" for who, reply in replies.items() if reply)]
     return "\n".join(lines)
+
+
+def _measure(arguments: argparse.Namespace) -> None:
+    from pipeline.cli._progress import Bars
+    from pipeline.evaluation.taught import taught
+    from pipeline.generator.models import Models
+    from pipeline.store.files import write_whole
+
+    if arguments.turns < 2:
+        raise SegueError("--turns must be 2 or more")
+    with Bars() as bars:
+        outcomes = list(taught(Models(), arguments.turns, bars))
+    measures = [f"{name.replace('_', ' ')} %" for name in outcomes[0].figures]
+    print(f"On {len(outcomes[0].replies)} turns of answers/test:\n{'':16}", *measures, sep="  ")
+    for own in outcomes:
+        cells = (f"{f.value:{len(name)}.0f}" for name, f in zip(measures, own.figures.values(), strict=True))
+        print(f"{own.style:8}{own.decoding:8}", *cells, sep="  ")
+    if arguments.out:
+        write_whole(arguments.out, json.dumps([asdict(own) for own in outcomes], indent=1))
 
 
 def _list(arguments: argparse.Namespace) -> None:

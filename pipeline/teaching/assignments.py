@@ -1,7 +1,6 @@
 """What is to be taught, and every reason to refuse it that needs no model."""
 
 import json
-import math
 import os
 import random
 from collections.abc import Sequence
@@ -12,9 +11,12 @@ from typing import Literal
 from pipeline.decoding.replies import LONGEST_INPUT
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
+from pipeline.knowledge.findings import UNKNOWN
 from pipeline.text.language import require_english
 from pipeline.text.measures import facts_kept
+from pipeline.text.questions import commitment
 from pipeline.turns import DEFAULT_STRUCTURE, Turn
+from pipeline.turns.writing import unguarded
 
 Kind = Literal["structure", "style"]
 KINDS: tuple[Kind, ...] = ("style", "structure")
@@ -27,7 +29,7 @@ EFFORTS = (0.05, 4.0)
 
 @dataclass(frozen=True, kw_only=True)
 class Assignment:
-    """With a `classifier` and its `label`, the turns are a corpus in which it finds the style."""
+    """With a `classifier` and its `label`, the turns are a corpus to find remarks in, and may be none."""
 
     kind: Kind
     name: str
@@ -65,7 +67,7 @@ class Assignment:
             answers.setdefault(Turn(turn.context, turn.knowledge), []).append(turn)
         grounded = [question for question in answers if question.knowledge]
         least, most = HELD_OUT[self.kind]
-        count = min(max(math.ceil(len(grounded) / 5), least), most, len(grounded) // 2)
+        count = min(max(len(grounded) // 5, least), most, len(grounded) // 2)
         held_out = [answers.pop(q)[0] for q in random.Random(self.seed).sample(grounded, count)]
         return [turn for turns in answers.values() for turn in turns], held_out
 
@@ -80,7 +82,9 @@ class Assignment:
 
 
 def usable(kind: str, turns: Sequence[Turn], corpus: bool = False, seed: int = 0) -> tuple[Turn, ...]:
-    """The different turns that can teach. A style's example has to say something that its knowledge says."""
+    """The different turns that can teach. A style's example says what its knowledge says, or that it does not
+    know. A corpus may be empty.
+    """
     if corpus and len(turns) > CORPUS_SAMPLE:
         turns = random.Random(seed).sample(turns, CORPUS_SAMPLE)
     if not corpus and len(turns) > MOST_EXAMPLES:
@@ -91,8 +95,8 @@ def usable(kind: str, turns: Sequence[Turn], corpus: bool = False, seed: int = 0
     answered = [turn for turn in map(_cleaned, turns) if turn.response]
     kept = different = list(dict.fromkeys(answered))
     if kind == "style" and not corpus:
-        kept = [turn for turn in different if facts_kept(turn.response, Turn(knowledge=turn.knowledge))]
-    if len(kept) < FEWEST[kind]:
+        kept = list(filter(_answers_from_knowledge, different))
+    if not corpus and len(kept) < FEWEST[kind]:
         left_out = {
             "without a response": len(turns) - len(answered),
             "repeated": len(answered) - len(different),
@@ -113,9 +117,15 @@ def usable(kind: str, turns: Sequence[Turn], corpus: bool = False, seed: int = 0
     return tuple(kept)
 
 
+def _answers_from_knowledge(turn: Turn) -> bool:
+    admits = turn.knowledge and commitment(turn.response) == UNKNOWN
+    return bool(admits or facts_kept(turn.response, Turn(knowledge=turn.knowledge)))
+
+
 def _cleaned(turn: Turn) -> Turn:
     def valid(texts: Sequence[str]) -> tuple[str, ...]:
         texts = [texts] if isinstance(texts, str) else texts
         return tuple(text.encode(errors="ignore").decode() for text in texts if text.strip())
 
-    return Turn(valid(turn.context), valid(turn.knowledge), " ".join(" ".join(valid(turn.response)).split()))
+    response = unguarded(" ".join(valid(turn.response)))  # as the page's downloads guard it
+    return Turn(valid(turn.context), valid(turn.knowledge), " ".join(response.split()))

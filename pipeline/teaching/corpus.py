@@ -1,4 +1,4 @@
-"""Finding a style in a corpus with a classifier.
+"""Finding a style's remarks in a corpus, where the model's own replies lack it.
 
 The classifier is asked only about what a speaker added to the knowledge. It is sure of most bare facts too,
 and adapters trained on those learn topics.
@@ -7,19 +7,17 @@ and adapters trained on those learn topics.
 import random
 from collections.abc import Sequence
 
-from pipeline.errors import SegueError
 from pipeline.knowledge.weak_labels import STYLED
 from pipeline.pretrained.classifier import Classifier
-from pipeline.teaching.assignments import FEWEST
 from pipeline.teaching.frames import Frame, frame_of
+from pipeline.teaching.openings import LONGEST_REMARK
 from pipeline.text.sentences import sentences
 from pipeline.text.words import unsupported, vocabulary, words
 from pipeline.training.examples import Progress, tidy
 from pipeline.turns import Turn
 
 MOST_READ = 2_000
-MOST_KEPT = 60
-LONGEST_REMARK = 12  # words
+MOST_KEPT = 16  # more would each be read too seldom to be spelt rightly
 _BATCH = 64
 
 
@@ -46,10 +44,4 @@ def found_frames(
         confidences += classifier.confidence([frame.text for frame in frames[first : first + _BATCH]], label)
         progress("Classifying the corpus", len(confidences), len(frames))
     ranked = sorted(zip(confidences, frames, strict=True), key=lambda pair: -pair[0])
-    found = [frame for confidence, frame in ranked if confidence > STYLED]
-    if len(found) < FEWEST["style"]:
-        raise SegueError(
-            f"the classifier finds '{label}' in {len(found)} of the corpus's {len(frames)} short remarks, "
-            f"and a style needs {FEWEST['style']}"
-        )
-    return found[:MOST_KEPT]
+    return [frame for confidence, frame in ranked if confidence > STYLED][:MOST_KEPT]

@@ -10,11 +10,13 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.generator import checkpoints
+from pipeline.generator.base import Base
+from pipeline.generator.fast.graphs import merged
 from pipeline.generator.latents import openings
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.generator.tokens import Tokens
 from pipeline.teaching.assignments import Assignment
-from pipeline.teaching.frames import Frame, reframed
+from pipeline.teaching.frames import BARE
 from pipeline.teaching.practice import practice
 from pipeline.training import answers, loop, questions
 from pipeline.training.examples import Example, Progress, spell
@@ -23,8 +25,7 @@ from pipeline.turns import CONTEXT, PLAIN
 
 BATCH = 6
 STRUCTURE_RATE, STRUCTURE_READINGS = 6e-4, 240  # readings: how many examples training sees, repeats included
-STYLE_RATE, STYLE_READINGS = 2e-3, 360
-REFRAMED = 0.5  # the share of a style's readings that are its frames around practice facts
+STYLE_RATE, TUNING_RATE = 3e-3, 6e-4  # of new adapters, and of a copy of a shipped style's
 MOST_EPOCHS = 8
 RECOGNITION_STEPS = 60
 
@@ -38,32 +39,33 @@ class Fitting:
 
     def structure(self, examples: Sequence[Example]) -> tuple[Structure, Settings]:
         """Section 4.3: fine-tune all of the parent."""
-        generator = self._generator()
+        base, structure = self._parent()
+        generator = Generator(structure.applied_to(base), structure, {})
         epochs = min(max(STRUCTURE_READINGS / len(examples), 1), MOST_EPOCHS) * self.assignment.effort
-        return generator.structure, self._fit(
-            generator, generator.structure, examples, epochs, STRUCTURE_RATE
-        )
+        return structure, self._fit(generator, structure, examples, epochs, STRUCTURE_RATE)
 
-    def style(self, examples: Sequence[Example], frames: Sequence[Frame]) -> tuple[Style, Settings]:
-        """New adapters under the frozen parent."""
-        name, rng = self.assignment.name, random.Random(self.assignment.seed)
-        readings = STYLE_READINGS * self.assignment.effort
-        own = max(readings * (1 - REFRAMED * bool(frames)), len(examples) * self.assignment.effort)
-        repeated = rng.sample(examples, len(examples)) * MOST_EPOCHS * 4
-        mixed = repeated[: round(own)]
-        mixed += reframed(frames, name, round(readings * (REFRAMED if examples else 1)), rng)
-        generator = self._generator(name)
-        settings = self._fit(generator, generator.styles[0], mixed, 1, STYLE_RATE)
-        self._recognise(generator, mixed, rng)
-        return generator.styles[0], settings
+    def style(self, readings: Sequence[Example], start: str | None = None) -> tuple[Style, Settings]:
+        """Adapters under the frozen parent: new ones, or a copy of those of the style `start`."""
+        base, structure = self._parent()
+        style = Style(base)
+        if start:
+            rate = style.log_rate.clone()
+            checkpoints.find("style", start, checkpoints.family_of(self.assignment.parent)).load_into(style)
+            style.log_rate = rate
+        else:  # the frozen priors know no new module, and would end its segments in the middle of a phrase
+            style.embedding.data.copy_(structure.prior.module_embedding[1])
+        generator = Generator(merged(base, structure), structure, {self.assignment.name: style})
+        settings = self._fit(generator, style, readings, 1, TUNING_RATE if start else STYLE_RATE)
+        self._recognise(generator, readings, random.Random(self.assignment.seed))
+        return style, settings
 
-    def _generator(self, *style: str) -> Generator:
-        """On a base of its own, since training changes the precision of the one that it is given."""
+    def _parent(self) -> tuple[Base, Structure]:
+        """On a base of its own, since training changes the one that it is given."""
         torch.manual_seed(self.assignment.seed)
         parent = checkpoints.find("structure", self.assignment.parent)
         base = parent.family.base()
         parent.load_into(structure := Structure(base))
-        return Generator(structure.applied_to(base), structure, {name: Style(base) for name in style})
+        return base, structure
 
     def _fit(
         self, generator: Generator, part: Structure | Style, examples: Sequence[Example], epochs: float,
@@ -78,8 +80,9 @@ class Fitting:
 
         This needs no pass through the base model, so the other replies cost next to nothing.
         """
-        others = practice(60, rng) + rng.sample(questions.written(answers.turns("dev")), 60)
-        for turn in dict.fromkeys(example.turn for example in styled[:120]):
+        others = [BARE.around(own, PLAIN) for own in practice(60, rng)]
+        others += rng.sample(questions.written(answers.turns("dev")), 60)
+        for turn in dict.fromkeys(example.turn for example in rng.sample(styled, min(len(styled), 120))):
             others += [Example.joined(turn, [(text, PLAIN)]) for text in turn.knowledge[:1]]
             others += [Example.joined(turn, [(text, CONTEXT)]) for text in turn.context[-1:]]
         sides = [[spell(e, self.tokens, generator.module_names) for e in side] for side in (styled, others)]

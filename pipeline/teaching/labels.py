@@ -1,5 +1,6 @@
 """Weak labels for a user's turns, without a parser: boundaries come from the posterior and sentence ends."""
 
+import unicodedata
 from dataclasses import dataclass, replace
 
 from pipeline.generator import checkpoints
@@ -7,20 +8,16 @@ from pipeline.generator.models import Models
 from pipeline.generator.scoring import score
 from pipeline.generator.tokens import Tokens
 from pipeline.knowledge.answers import read
-from pipeline.knowledge.findings import CHAT, CORRECTION, DETAIL
+from pipeline.knowledge.findings import CHAT, CORRECTION, DETAIL, NO
 from pipeline.knowledge.selection import select
 from pipeline.knowledge.weak_labels import label_modules
 from pipeline.text.questions import commitment
 from pipeline.text.sentences import sentence_starts, sentences
-from pipeline.text.words import vocabulary, words
+from pipeline.text.words import vocabulary
 from pipeline.training.examples import LONGEST_RESPONSE, Example
-from pipeline.turns import PLAIN, Turn
+from pipeline.turns import CONTEXT, Turn
 
 MOST_SENTENCES = 3  # of knowledge, as the selector gives at most
-_NEUTRAL = (
-    "a an the it its s he she they their is are was were has have had of in on at to for by with from and"
-)
-NEUTRAL = frozenset(_NEUTRAL.split())  # what anyone adds in restating a fact
 
 
 @dataclass(frozen=True)
@@ -33,11 +30,18 @@ class Labeller:
         return self.models.tokens_of(checkpoints.family_of(self.structure))
 
     def example(self, turn: Turn) -> Example:
-        """For training. Its kind of answer is the one that its response commits to, or else the reader's."""
+        """For a structure. Its kind of answer is what its response commits to, or else the reader's."""
         turn = self.trainable(turn)
         (found,) = read(self.models, [turn])
         kind = commitment(turn.response) or (found.kind if found.kind in (DETAIL, CHAT, CORRECTION) else None)
         return replace(self.read(turn), answer=kind)
+
+    def answered(self, turn: Turn) -> tuple[Turn, str]:
+        """For a style, which may have words of its own for the answer: the turn, and the kind that is due."""
+        turn = self.trainable(turn)
+        (found,) = read(self.models, [turn])
+        said = commitment(turn.response)
+        return turn, found.kind if said is None or (said, found.kind) == (NO, CORRECTION) else said
 
     def read(self, turn: Turn) -> Example:
         """The response's segments, each context or plain by its similarity to the knowledge."""
@@ -54,7 +58,7 @@ class Labeller:
 
     def trainable(self, turn: Turn) -> Turn:
         """The turn as the model can learn it: a response that it can finish, and the knowledge that uses."""
-        response = self._shortened(turn.response)
+        response = self._shortened(self._without_pictures(turn.response))
         unused, chosen = vocabulary([response]), list[str]()
         candidates = {text: vocabulary([text]) for text in sentences(turn.knowledge)}
         while candidates and len(chosen) < MOST_SENTENCES:
@@ -66,6 +70,15 @@ class Labeller:
         context = tuple(utterance[-2000:] for utterance in turn.context)
         return Turn(context, tuple(chosen) or select(self.models, turn).read, response)
 
+    def _without_pictures(self, response: str) -> str:
+        """T5 has no emoji, and would learn to spell out their names."""
+
+        def is_lost(character: str) -> bool:
+            is_picture = unicodedata.category(character) in ("So", "Sk") or character in "\u200d\ufe0f"
+            return is_picture and character not in self.tokens.text(self.tokens.ids(character))
+
+        return " ".join("".join(" " if is_lost(c) else c for c in response).split()) or response
+
     def _shortened(self, response: str) -> str:
         starts = self.tokens.spell(response).starts
         if len(starts) < LONGEST_RESPONSE:
@@ -74,22 +87,11 @@ class Labeller:
         return response[: max(s for s in sentence_starts(response) if s <= room) or room].strip()
 
 
-def is_bare(text: str, turn: Turn) -> bool:
-    """Whether the text only restates its turn."""
-    return set(words(text)) <= NEUTRAL.union(words(" ".join(turn.knowledge + turn.context)))
-
-
 def styled(example: Example, style: str) -> Example:
-    """A bare fact is plain, an opening yes, no or "I don't know" stays context, and the rest has the style.
+    """An opening yes, no or "I don't know" stays context, and all the rest has the style.
 
-    A reply that is all bare fact must have its style elsewhere, as in capitals or punctuation.
+    So has a bare fact: if that were plain, a style that was drawn in its place could only open a second time.
     """
-    turn = example.turn
-    bare = [s.module == PLAIN and is_bare(turn.response[s.start : s.end], turn) for s in example.segments]
-    chosen = [all(bare) or not is_fact for is_fact in bare]
-    if chosen[1:] and commitment(example.pieces[0][0]):
-        chosen = [False, *(chosen[1:] if any(chosen[1:]) else [True] * len(chosen[1:]))]
-    segments = (
-        replace(s, module=style) if own else s for s, own in zip(example.segments, chosen, strict=True)
-    )
+    answers = bool(example.segments[1:] and commitment(example.pieces[0][0]))
+    segments = (replace(s, module=CONTEXT if answers and not s.start else style) for s in example.segments)
     return replace(example, segments=tuple(segments))

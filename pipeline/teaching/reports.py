@@ -17,13 +17,14 @@ class Response:
 
 @dataclass(frozen=True)
 class Trial:
-    """A held-out turn. A corpus has no example of the style for it."""
+    """A turn that training did not see. One from a corpus or from `answers` has no example of the style."""
 
     context: tuple[str, ...]
     knowledge: tuple[str, ...]  # what the selector kept
     example: Response | None
     before: Response
     after: Response
+    unchosen: Response | None = None  # the first candidate with other words than the ranker's choice
 
 
 @dataclass(frozen=True)
@@ -49,12 +50,15 @@ class Figures:
 
 @dataclass(frozen=True)
 class Report:
-    """`figures` has "before" and "after", and "examples" unless a classifier taught the style."""
+    """`figures` has "before" and "after", and "examples" unless a classifier taught the style.
+
+    Where some trials have an example, the figures are of those.
+    """
 
     kind: str
     name: str
     parent: str
-    trained_on: int  # examples, or remarks that the classifier found
+    trained_on: int  # examples, or replies that the classifier and the checker accepted
     figures: dict[str, Figures]
     trials: tuple[Trial, ...]
     losses: tuple[float, ...]
@@ -74,7 +78,7 @@ class Report:
         fields["trials"] = tuple(
             Trial(
                 tuple(t["context"]), tuple(t["knowledge"]), t["example"] and segmented(t["example"]),
-                segmented(t["before"]), segmented(t["after"]),
+                segmented(t["before"]), segmented(t["after"]), t["unchosen"] and segmented(t["unchosen"]),
             )
             for t in fields["trials"]
         )  # fmt: skip

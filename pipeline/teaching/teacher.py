@@ -7,19 +7,20 @@ its own it disturbs nobody's replies, stops at once when cancelled, and gives it
 import json
 import os
 import queue
+import shutil
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
-from pipeline.store.paths import ROOT
+from pipeline.store.paths import ROOT, graphs_dir
 from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.reports import Report
 
@@ -40,7 +41,7 @@ def teach(
         tempfile.TemporaryFile(dir=checkpoints.user_root()).close()
     except OSError as error:
         raise SegueError(f"could not write to {checkpoints.user_root()}: {error.strerror}") from error
-    with tempfile.TemporaryDirectory(prefix="segue-teaching-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="segue-teaching-") as scratch, _tidying(assignment):
         staging = Path(scratch)
         try:
             (staging / ASSIGNMENT).write_text(assignment.to_json())
@@ -59,6 +60,16 @@ def teach(
                 if event == "report":
                     return _install(assignment, staging, Report.from_json(values[0]))
     raise SegueError("training stopped before its end, perhaps for lack of memory; nothing was saved")
+
+
+@contextmanager
+def _tidying(assignment: Assignment) -> Iterator[None]:
+    """Trying a structure builds its graphs, which nothing would remove if it were then not installed."""
+    try:
+        yield
+    finally:
+        if assignment.kind == "structure" and assignment.name not in checkpoints.available("structure"):
+            shutil.rmtree(graphs_dir(f"structure-{assignment.name}"), ignore_errors=True)
 
 
 def _install(assignment: Assignment, staging: Path, report: Report) -> Report:

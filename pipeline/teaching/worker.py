@@ -13,105 +13,130 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TypeVar
 
 from pipeline.decoding.replies import Controls, Reply, Request
+from pipeline.decoding.writer import Writer
 from pipeline.errors import SegueError
 from pipeline.generator import checkpoints
 from pipeline.generator.model import Structure, Style
 from pipeline.generator.models import Models
-from pipeline.replying import shipped_ranker, write
-from pipeline.teaching.assignments import HELD_OUT, Assignment
-from pipeline.teaching.corpus import found_frames
+from pipeline.replying import shipped_ranker
+from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.fitting import Fitting
-from pipeline.teaching.frames import frame_of
 from pipeline.teaching.labels import Labeller, styled
+from pipeline.teaching.manners import FEWEST_READINGS, readings
 from pipeline.teaching.practice import practice
 from pipeline.teaching.reports import Figures, Report, Response, Trial
+from pipeline.teaching.sampled import Sampling
 from pipeline.teaching.teacher import ASSIGNMENT
-from pipeline.training.examples import Example, Progress
+from pipeline.training.bulk import finished_attempts
+from pipeline.training.examples import Progress
 from pipeline.turns import PLAIN, Turn
+
+STYLE_TRIALS = 5  # at least: turns of `answers` make them up, first a no, an unknown and a yes
+SAMPLED_READINGS = 2  # of each reply that a classifier accepted
+Item = TypeVar("Item")
 
 
 class Worker:
-    def __init__(self, assignment: Assignment, progress: Progress, on_loss: Callable[[float], None]) -> None:
-        self.assignment, self.progress, self.on_loss = assignment, progress, on_loss
-        self.models = Models()
-        self.labeller = Labeller(self.models, assignment.parent)
-        self.ranker = shipped_ranker(self.models)
+    def __init__(
+        self, assignment: Assignment, models: Models, progress: Progress,
+        on_loss: Callable[[float], None] = lambda loss: None,
+    ) -> None:  # fmt: skip
+        self.assignment, self.models, self.progress, self.on_loss = assignment, models, progress, on_loss
+        self.labeller = Labeller(models, assignment.parent)
         self.losses: list[float] = []
 
     def run(self, staging: Path) -> Report:
-        task = self.assignment
-        rng = random.Random(f"held out {task.seed}")  # not the training's stream, or its facts would recur
-        training, held_out = task.split()
-        fitting = Fitting(task, self.labeller.tokens, self.progress, self._note_loss)
-        card: dict[str, object] = {"description": f"A taught {task.kind}", "parent": task.parent}
-        part: Structure | Style
-        if task.classifier:
-            classifier = self.models.classifier(task.classifier)
-            frames = found_frames(training, classifier, task.label, rng, self.progress)
-            held_out += [own.turn for own in practice(HELD_OUT["style"][1] - len(held_out), rng)]
-            card["classifier"] = {"model": task.classifier, "label": task.label}
-            trained_on, (part, settings) = len(frames), fitting.style([], frames)
-        elif task.kind == "style":
-            examples = [styled(example, task.name) for example in self._labelled(training)]
-            frames = [frame for example in examples if (frame := frame_of(example.turn))]
-            trained_on, (part, settings) = len(examples), fitting.style(examples, frames)
-        else:
-            trained_on, (part, settings) = len(training), fitting.structure(self._labelled(training))
-
-        card |= {"training_data": ["a user's own turns"], "examples": trained_on, **asdict(settings)}
-        card["command"] = (
-            f"segue teach {task.kind} {task.name} FILE --effort {task.effort:g} --seed {task.seed}"
-        )
-        base = checkpoints.family_of(task.parent).model
-        staged = checkpoints.write(staging, task.kind, task.name, part.state_dict(), card, base)
+        task, (staged, trained_on) = self.assignment, self.train(staging)
+        held_out = [replace(turn, response="") if task.classifier else turn for turn in task.split()[1]]
+        if task.kind == "style":
+            further = practice(max(STYLE_TRIALS - len(held_out), 0), random.Random(task.seed), split="dev")
+            held_out += [replace(own.turn, response="") for own in further]
         trials = self._trials(held_out, staged)
-        columns = {"before": [t.before for t in trials], "after": [t.after for t in trials]}
-        if not task.classifier:
-            columns = {"examples": [t.example for t in trials if t.example]} | columns
-        figures = {who: Figures.of(replies, held_out) for who, replies in columns.items()}
+        measured = [trial for trial in trials if trial.example] or trials
+        columns = {
+            "examples": [trial.example for trial in measured if trial.example],
+            "before": [trial.before for trial in measured],
+            "after": [trial.after for trial in measured],
+        }
+        figures = {who: Figures.of(own, held_out[: len(own)]) for who, own in columns.items() if own}
         return Report(
             task.kind, task.name, task.parent, trained_on, figures, tuple(trials), tuple(self.losses),
             round(time.process_time(), 1),
         )  # fmt: skip
 
+    def train(self, staging: Path) -> tuple[checkpoints.Checkpoint, int]:
+        """The checkpoint, written under `staging`, and the number of examples behind it."""
+        task, training = self.assignment, self.assignment.split()[0]
+        fitting = Fitting(task, self.labeller.tokens, self.progress, self._note_loss)
+        card: dict[str, object] = {"description": f"A taught {task.kind}", "parent": task.parent}
+        trained_on, source = len(training), "a user's own turns"
+        part: Structure | Style
+        if task.classifier:
+            accepted, start = Sampling(self.models, task, self.progress).accepted(training)
+            card["classifier"] = {"model": task.classifier, "label": task.label}
+            trained_on = len(accepted)
+            source = f"the model's own replies, most of them {start}" if start else "a user's corpus"
+            times = SAMPLED_READINGS if start else round(FEWEST_READINGS * task.effort / trained_on)
+            part, settings = fitting.style(accepted * max(times, 1), start)
+        elif task.kind == "style":
+            answered = self._labelled(training, self.labeller.answered)
+            part, settings = fitting.style(
+                readings(answered, task.name, task.effort, random.Random(task.seed))
+            )
+        else:
+            part, settings = fitting.structure(self._labelled(training, self.labeller.example))
+
+        card |= {"training_data": [source], "examples": trained_on, **asdict(settings)}
+        card["command"] = (
+            f"segue teach {task.kind} {task.name} FILE --effort {task.effort:g} --seed {task.seed}"
+        )
+        base = checkpoints.family_of(task.parent).model
+        return checkpoints.write(staging, task.kind, task.name, part.state_dict(), card, base), trained_on
+
     def _note_loss(self, loss: float) -> None:
         self.losses.append(round(loss, 4))
         self.on_loss(loss)
 
-    def _labelled(self, turns: Sequence[Turn]) -> list[Example]:
-        examples = []
+    def _labelled(self, turns: Sequence[Turn], label: Callable[[Turn], Item]) -> list[Item]:
+        labelled = []
         for turn in turns:
-            examples.append(self.labeller.example(turn))
-            self.progress("Labelling", len(examples), len(turns))
-        return examples
+            labelled.append(label(turn))
+            self.progress("Labelling", len(labelled), len(turns))
+        return labelled
 
     def _trials(self, turns: Sequence[Turn], staged: checkpoints.Checkpoint) -> list[Trial]:
         """Replies as Compare would give them, from the weights as they were saved."""
-        task = self.assignment
+        task, ranker = self.assignment, shipped_ranker(self.models)
         style, structure = (task.name, task.parent) if task.kind == "style" else (PLAIN, task.name)
-        written: list[Reply] = []
 
-        def answer_all(style: str, structure: str) -> None:
-            for turn in turns:
-                self.progress("Trying it on held-out turns", len(written), 2 * len(turns))
-                request = Request(turn, (style,), Controls(structure=structure, seed=task.seed))
-                written.extend(next(write(self.models, self.ranker, request, drafts=False)))
+        def answer(turn: Turn, style: str, structure: str) -> tuple[Reply, Sequence[Writer]]:
+            request = Request(turn, (style,), Controls(structure=structure, seed=task.seed))
+            (attempt,) = finished_attempts(self.models, [request])
+            return attempt.replies(ranker)[0], attempt.lines[0].writers
 
-        answer_all(PLAIN, task.parent)
+        befores: list[Reply] = []
+        for turn in turns:
+            self.progress("Trying it on held-out turns", len(befores), 2 * len(turns))
+            befores.append(answer(turn, PLAIN, task.parent)[0])
+        trials: list[Trial] = []
         with checkpoints.previewing(staged):
-            answer_all(style, structure)
-        return [
-            Trial(
-                turn.context, before.selection.selected,
-                None if task.classifier else self._read(turn, turn.response, style),
-                self._shown(turn, before), self._shown(turn, after),
-            )
-            for turn, before, after in zip(turns, written, written[len(turns) :], strict=False)
-        ]  # fmt: skip
+            for turn, before in zip(turns, befores, strict=True):
+                self.progress("Trying it on held-out turns", len(turns) + len(trials), 2 * len(turns))
+                after, writers = answer(turn, style, structure)
+                others = (Response(w.text(), w.segments()) for w in writers if w.text() != after.text)
+                trials.append(
+                    Trial(
+                        turn.context, before.selection.selected,
+                        self._read(turn, turn.response, style) if turn.response else None,
+                        self._shown(turn, before), self._shown(turn, after), next(others, None),
+                    )
+                )  # fmt: skip
+        return trials
 
     def _shown(self, turn: Turn, reply: Reply) -> Response:
         """A structure's replies are segmented as its examples are, so that their figures can be compared."""
@@ -139,7 +164,7 @@ def main(staging: Path) -> None:
     try:
         with redirect_stdout(sys.stderr):
             worker = Worker(
-                assignment, lambda *stage: tell("progress", *stage), lambda loss: tell("loss", loss)
+                assignment, Models(), lambda *stage: tell("progress", *stage), lambda loss: tell("loss", loss)
             )
             tell("report", worker.run(staging).to_json())
     except SegueError as error:

@@ -11,13 +11,13 @@ from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.corpus import found_frames
 from pipeline.teaching.frames import Frame, frame_of
 from pipeline.teaching.labels import styled
-from pipeline.teaching.practice import practice
+from pipeline.teaching.practice import Practice
 from pipeline.teaching.samples import SAMPLES, sample_turns
 from pipeline.training.examples import Example, silent
 from pipeline.turns import Turn
 
 TOWER = Turn(("How tall is it?",), ("The tower is 330 metres tall.",))
-KETTLE = Example.joined(Turn((), ("Price: $5",)), [("The kettle costs $5.", "plain")])
+KETTLE = Practice(Turn((), ("Price: $5",)), "detail", "", "the kettle costs $5")
 TERSE = sample_turns("terse")
 
 
@@ -58,20 +58,24 @@ def test_the_command_gives_the_reason_in_one_line(tmp_path, capsys):
     assert capsys.readouterr().err == "segue: a structure needs at least 20 examples, and this has 1\n"
 
 
+def test_a_downloaded_example_loses_the_mark_that_guards_it_in_a_spreadsheet():
+    guarded = replace(TOWER, response="''Tis 330 metres.")
+    assert assignment(turns=(guarded, *TERSE)).checked().turns[0].response == "'Tis 330 metres."
+
+
 def test_no_held_out_question_is_trained_on_even_with_another_answer():
     training, held_out = assignment(turns=TERSE[:20] + sample_turns("chatty")[:20]).checked().split()
     assert (len(training), len(held_out)) == (30, 5)
     assert not {turn.knowledge for turn in training} & {turn.knowledge for turn in held_out}
 
 
-def test_a_bare_fact_stays_plain_unless_the_reply_has_nothing_else():
+def test_all_but_the_answer_has_the_style():
     def modules(*pieces):
         return [segment.module for segment in styled(Example.joined(TOWER, pieces), "s").segments]
 
-    assert modules(("Arr!", "context"), ("It is 330 metres tall.", "plain")) == ["s", "plain"]
+    assert modules(("Arr!", "context"), ("It is 330 metres tall.", "plain")) == ["s", "s"]
     assert modules(("No.", "context"), ("It be 330 metres tall.", "plain")) == ["context", "s"]
     assert modules(("It be 330 metres tall.", "plain")) == ["s"]
-    assert modules(("IT IS 330 METRES TALL!", "plain")) == ["s"]
 
 
 @pytest.mark.parametrize(
@@ -83,19 +87,13 @@ def test_a_bare_fact_stays_plain_unless_the_reply_has_nothing_else():
         ("I love the tower.", None),
         ("No, matey! It is 330 metres tall.", None),
         ("It is 330 metres tall.", None),
+        ("Arr, there is a tower, matey!", "Arr, the kettle costs $5, matey!"),
         ("It is 330 metres tall. I went in 1999.", None),
     ],
 )
 def test_a_frame_goes_around_another_fact(response, reframed):
     frame = frame_of(replace(TOWER, response=response))
     assert (frame and frame.around(KETTLE, "s").turn.response) == reframed
-
-
-def test_a_frame_leaves_the_answer_as_it_is():
-    for plain in practice(12, random.Random(0)):
-        framed = Frame("Arr, ", ", matey!").around(plain, "s")
-        assert framed.pieces[:-1] == plain.pieces[:-1] and framed.answer == plain.answer
-        assert framed.pieces[-1][0].endswith("matey!")
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
@@ -119,5 +117,4 @@ def test_a_corpus_is_classified_by_what_speakers_add_and_not_by_its_facts():
     turns = sample_turns("apologetic") + sample_turns("pirate")
     frames = found_frames(turns, Keyword(), "sorry", random.Random(0), silent)
     assert len(frames) >= 10 and all("sorry" in frame.text.lower() for frame in frames)
-    with pytest.raises(SegueError, match="finds 'tower' in 0 of"):
-        found_frames(turns, Keyword(), "tower", random.Random(0), silent)
+    assert not found_frames(turns, Keyword(), "tower", random.Random(0), silent)

@@ -11,11 +11,14 @@ from pipeline.cli import main
 from pipeline.generator import checkpoints
 from pipeline.generator.models import Models
 from pipeline.pretrained import hub
+from pipeline.store.paths import graphs_dir
 from pipeline.teaching.assignments import Assignment
 from pipeline.teaching.labels import Labeller
+from pipeline.teaching.sampled import Sampling
 from pipeline.teaching.samples import sample_turns
 from pipeline.teaching.teacher import teach
 from pipeline.text.words import vocabulary
+from pipeline.training.examples import silent
 
 pytestmark = pytest.mark.slow
 
@@ -63,17 +66,30 @@ def test_a_structure_moves_towards_its_examples(capsys):
     assert checkpoints.find("structure", "terse").card().fields()["dev_scores"] == figures
 
 
-def test_a_classifier_finds_a_style_in_a_corpus_without_knowledge(segue):
-    remarks = [f"{start} {word}." for start in ("That is", "How") for word in WORDS.split()]
-    corpus = [Turn(response=remark) for remark in remarks]
-    report = segue.teach(
-        "style", "glum", corpus, classifier=hub.SENTIMENT.name, label="negative", effort=0.05
-    )
-    assert 10 <= report.trained_on <= 16 and list(report.figures) == ["before", "after"]
-    assert checkpoints.find("style", "glum").card().classifier.label == "negative"
+def test_a_classifier_teaches_from_the_models_own_replies(segue):
+    report = segue.teach("style", "glum", [], classifier=hub.SENTIMENT.name, label="negative", effort=0.4)
+    assert report.trained_on >= 10 and list(report.figures) == ["before", "after"]
+    assert len(report.trials) == 5 and any(trial.unchosen for trial in report.trials)
+    assert all(trial.unchosen != trial.after for trial in report.trials)
+    card = checkpoints.find("style", "glum").card()
+    assert card.classifier.label == "negative" and "own replies" in card.fields()["training_data"][0]
 
 
-WORDS = "awful dull terrible boring dreadful annoying bad horrible great lovely wonderful delightful"
+def test_a_corpus_gives_the_remarks_that_the_model_lacks_unless_they_add_a_claim(segue, monkeypatch):
+    monkeypatch.setattr(segue.models, "classifier", lambda name: Keyword())
+    task = Assignment(kind="style", name="ugh", turns=(), classifier="any", label="ugh,", effort=0.05)
+    sampling = Sampling(segue.models, task, silent)
+    with pytest.raises(SegueError, match="in 0 sound replies"):
+        sampling.accepted([])
+    remarks = ["Ugh, how dreadful.", "Ugh, what a bore.", "Ugh, it was banned after a lawsuit."]
+    accepted, start = sampling.accepted([Turn(response=remark) for remark in remarks])
+    assert start is None and {example.style for example in accepted} == {"ugh"}
+    assert sum("lawsuit" in example.turn.response for example in accepted) < len(accepted) / 5
+
+
+class Keyword:
+    def confidence(self, texts, label):
+        return [float(text.count(label.title()) > 0) for text in texts]
 
 
 def kept(folder):
@@ -90,6 +106,15 @@ def test_cancelling_stops_the_child_and_keeps_nothing(children, tmp_path):
     assert children[0].returncode and not kept(tmp_path)
 
 
+def test_a_structure_that_is_not_installed_leaves_no_graphs(children, tmp_path, monkeypatch):
+    monkeypatch.setenv("SEGUE_CACHE", str(tmp_path / "cache"))
+    (graphs := graphs_dir("structure-terse")).mkdir(parents=True)
+    assignment = Assignment(kind="structure", name="terse", turns=sample_turns("terse"))
+    with pytest.raises(SegueError, match="nothing was saved"):
+        teach(assignment, lambda *stage: children[0].kill())
+    assert not graphs.exists()
+
+
 def test_a_killed_child_is_reported_and_nothing_is_kept(children, tmp_path):
     assignment = Assignment(kind="style", name="pirate", turns=sample_turns("pirate"))
     with pytest.raises(SegueError, match="nothing was saved"):
@@ -103,3 +128,8 @@ def test_a_long_example_is_cut_to_whole_sentences_and_the_knowledge_that_it_uses
     trainable = Labeller(Models(), "general").trainable(turn)
     assert trainable.knowledge == (FACT,)
     assert trainable.response.endswith("heard.") and len(trainable.response.split()) < 64
+
+
+def test_an_emoji_is_not_learned_by_its_name():
+    turn = Turn((QUESTION,), (FACT,), "Yay 🎉 it costs $32 at 20 °C ❤️")
+    assert Labeller(Models(), "general").trainable(turn).response == "Yay it costs $32 at 20 °C"
