@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from app import frame
-from app.ranker import experiment, structure
+from app.ranker import editor, experiment, structure
 from app.state import PageState
 from app.views import escape
 from app.views.charts import draw
@@ -14,7 +14,7 @@ from app.views.dutch import charts, diagrams, english, grammar
 from app.views.waterfall import waterfall
 from pipeline.errors import SegueError
 from pipeline.grammar import MAX_WORDS, MODELS, Reading, Realisation, ranked
-from pipeline.grammar.dutch import REVERSIBLE, subject_first
+from pipeline.grammar.dutch import REVERSIBLE, subject_first, subject_note
 from pipeline.grammar.examples import SHOWCASES
 from pipeline.grammar.learning.features import GENERATION, PARSING, SUBJECT_FRONTING
 from pipeline.grammar.study.report import SYSTEMS
@@ -30,8 +30,9 @@ def _readings(sentence: str) -> list[Reading]:
 
 
 @st.cache_resource(max_entries=64, show_spinner="Generating")
-def _realisations(sentence: str, reading: int) -> list[Realisation]:
-    return grammar().generate(_readings(sentence)[reading].logical_form, seeking=sentence)
+def _realisations(sentence: str, reading: int, changes: Mapping[int | str, str]) -> list[Realisation]:
+    meaning = grammar().edit(_readings(sentence)[reading].logical_form, changes)
+    return grammar().generate(meaning, seeking="" if changes else sentence)
 
 
 def _learned(model: str) -> float:
@@ -49,7 +50,7 @@ def page_state() -> PageState:
     """`reading` counts in the reversible model's order, so that a pick stays put when the ranking moves."""
     defaults = {
         "sentence": SHOWCASES[0].sentence, "model": REVERSIBLE, "weight": _learned(REVERSIBLE), "reading": 0,
-        "view": VIEWS[0],
+        "view": VIEWS[0], "changes": [],
     }  # fmt: skip
     return PageState("ranker", defaults, _check)
 
@@ -67,12 +68,15 @@ def show() -> None:
     if parsed:
         picked = inputs["reading"] if inputs["reading"] < len(parsed) else 0
         readings = ranked(parsed, ranker)
-        sentences = ranked(_realisations(inputs["sentence"], picked), ranker)
+        changes = editor.changes(parsed[picked].logical_form, inputs)
+        sentences = ranked(_realisations(inputs["sentence"], picked, changes), ranker)
         left, right = st.columns(2, gap="large")
         with left:
             _list_readings(readings, parsed, picked, inputs)
         with right:
-            _list_sentences(sentences, parsed[picked])
+            st.subheader("Generation: how to say it?", anchor=False)
+            editor.show(parsed[picked].logical_form, inputs)
+            _list_sentences(sentences, parsed[picked], bool(changes))
 
     view = st.segmented_control(
         "View", VIEWS, required=True, label_visibility="collapsed", **inputs.widget("view")
@@ -82,7 +86,7 @@ def show() -> None:
     elif view == "The grammar":
         structure.show_grammar(grammar())
     elif parsed and view == "Trees and matrices":
-        structure.show_reading(parsed[picked])
+        structure.show_reading(parsed[picked], grammar().edit(parsed[picked].logical_form, changes))
     elif parsed and view == "Why it won":
         left, right = st.columns(2, gap="large")
         with left:
@@ -100,12 +104,12 @@ def _sentence_input(inputs: PageState) -> None:
 
     def use_example() -> None:
         if topic := st.session_state["ranker.example"]:
-            inputs.update(sentence=examples[topic].sentence, reading=0)
+            inputs.update(sentence=examples[topic].sentence, reading=0, changes=[])
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(
-            f"A Dutch sentence of up to {MAX_WORDS} words", on_change=inputs.update, kwargs={"reading": 0},
-            **inputs.widget("sentence"),
+            f"A Dutch sentence of up to {MAX_WORDS} words", on_change=inputs.update,
+            kwargs={"reading": 0, "changes": []}, **inputs.widget("sentence"),
         )  # fmt: skip
         inputs.share()
     st.pills(
@@ -164,7 +168,7 @@ def _list_readings(
             st.button(
                 "Picked" if number == picked else "Pick", key=f"ranker.pick.{number}",
                 type="primary" if number == picked else "secondary", on_click=inputs.update,
-                kwargs={"reading": number}, help="Generate from this reading",
+                kwargs={"reading": number, "changes": []}, help="Generate from this reading",
             )  # fmt: skip
 
     first = [r for rank, r in enumerate(readings) if _is_leading(rank, r) or numbers[r.derivation] == picked]
@@ -174,10 +178,11 @@ def _list_readings(
     if rest and st.toggle(f"Show {len(rest)} more", key="ranker.more-readings", persist_state="session"):
         for reading in rest:
             row(reading)
+    if note := subject_note(readings):
+        st.caption(escape.markdown(note))
 
 
-def _list_sentences(sentences: Sequence[Realisation], reading: Reading) -> None:
-    st.subheader("Generation: how to say it?", anchor=False)
+def _list_sentences(sentences: Sequence[Realisation], reading: Reading, changed: bool) -> None:
     if not sentences[0].derivation.complete:
         st.warning(
             "No rule joins all the parts, so they are set side by side.", icon=":material/broken_image:"
@@ -187,7 +192,8 @@ def _list_sentences(sentences: Sequence[Realisation], reading: Reading) -> None:
         return sentence.derivation.spoken == reading.derivation.spoken
 
     def row(rank: int, sentence: Realisation) -> None:
-        notes = ["The sentence as typed" if is_typed(sentence) else "Same meaning, other order"]
+        other = "The changed meaning" if changed else "Same meaning, said otherwise"
+        notes = ["The sentence as typed" if is_typed(sentence) else other]
         notes += [f"number {rank + 1}"] if not _is_leading(rank, sentence) else []
         st.container(border=True).html(diagrams.candidate(sentence.derivation, sentence.probability, notes))
 

@@ -6,11 +6,13 @@ from typing import Any
 import streamlit as st
 
 from app import frame
+from app.views import escape
 from app.views.charts import draw
 from app.views.dutch import charts
 from pipeline.grammar.dutch import MODELS
 from pipeline.grammar.learning.features import GENERATION, PARSING
 from pipeline.grammar.study.experiment import REPEATS, read_results
+from pipeline.grammar.study.pairs import PAIRS, pairs_report
 from pipeline.grammar.study.report import SYSTEMS, interval, scores_table
 
 _TITLES = {PARSING: "Parsing", GENERATION: "Generation"}
@@ -38,11 +40,14 @@ def show() -> None:
     ]
     for column, (direction, title) in zip(st.columns(2, gap="large"), _TITLES.items(), strict=True):
         with column:
-            difference = subset[direction]["reversible_minus"][direction]
-            st.markdown(
-                f"**{title}.** Reversible against {SYSTEMS[direction].lower()}: "
-                f"{interval(difference, '+')}, {_verdict(difference)}."
-            )
+            task = subset[direction]
+            differences = {
+                f"Reversible against {SYSTEMS[direction].lower()}": task["reversible_minus"][direction],
+                "Against the search order": task["reversible_minus"]["search order"],
+                "The same without the guides' scores": task["unguided_minus_search_order"],
+            }
+            lines = [f"{name}: {interval(d, '+')}, {_verdict(d)}." for name, d in differences.items()]
+            st.markdown(f"**{title}.** " + " ".join(lines))
             draw(charts.scores(subset[direction], direction), f"scores-{direction}")
     if not frame.presenting():
         st.caption(
@@ -59,7 +64,17 @@ def show() -> None:
     if not frame.presenting():
         st.caption(
             f"{short}; the mean of {REPEATS} samples. Only the ranker's data is scarce here: the grammar, "
-            "the guides and the n-gram models have seen the whole training set."
+            "the guides, the associations and the n-gram models have seen the whole training set."
+        )
+
+    st.subheader("Does the grammar refuse bad Dutch?", anchor=False)
+    st.markdown(escape.markdown(pairs_report(results["minimal_pairs"]).replace("\n", " ")))
+    if not frame.presenting():
+        st.caption(
+            "The pairs are model-written, and the grammar's constraints were written with them in view."
+        )
+        st.expander("The pairs").dataframe(
+            [dict(zip(("Topic", "Good", "Bad"), pair, strict=True)) for pair in PAIRS], hide_index=True
         )
 
     st.subheader("Which features matter most?", anchor=False)

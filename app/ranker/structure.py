@@ -8,10 +8,14 @@ from app.views.dutch import diagrams, english
 from pipeline.grammar import Dutch, Reading
 from pipeline.grammar.formalism.derivation import Derivation
 from pipeline.grammar.formalism.lexicon import SLOTS
+from pipeline.grammar.formalism.logical_form import Node
 from pipeline.grammar.formalism.notation import GRAMMAR_FILE
 from pipeline.grammar.formalism.rules import FRAGMENT, instantiate
 
-_MINOR = {*SLOTS, "aux", "copula", "host", "imperative", "modifies", "needs", "presents", "voice"} - {"obj1"}
+_MINOR = {
+    *SLOTS, "article", "aux", "clause", "copula", "focus", "fronted", "host", "imperative", "modifies",
+    "naming", "needs", "personal", "presents", "shares", "voice",
+} - {"obj1"}  # fmt: skip
 
 
 def _nodes(derivation: Derivation) -> list[Derivation]:
@@ -19,14 +23,14 @@ def _nodes(derivation: Derivation) -> list[Derivation]:
     return [derivation, *_nodes(step.head), *_nodes(step.dependent)] if step else [derivation]
 
 
-def show_reading(reading: Reading) -> None:
+def show_reading(reading: Reading, meaning: Node) -> None:
     nodes = _nodes(reading.derivation)
     labels = [f"{i}. {' '.join(word.form for word in node.words)}" for i, node in enumerate(nodes, 1)]
     side_by_side = len(reading.derivation.words) <= 6
     left, right = st.columns(2, gap="large") if side_by_side else (st.container(), st.container())
     left.markdown("**The derivation** of the picked reading: each step adds one dependent to a head.")
-    right.markdown("**Its logical form** has no order. This is all that the generator gets.")
-    right.html(diagrams.logical_form(reading.logical_form))
+    right.markdown("**Its logical form** has lemmas and attributes, in no order. The generator gets no more.")
+    right.html(diagrams.logical_form(meaning))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         chosen = st.selectbox("Matrices of", labels, key="ranker.node", persist_state="session", width=520)
         everything = st.toggle("All attributes", key="ranker.attributes", persist_state="session")

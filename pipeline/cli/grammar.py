@@ -39,6 +39,11 @@ def add_commands(commands: Commands) -> None:
     action(parse, "list the readings of a sentence")
     parser = action(generate, "list the sentences that a reading of a sentence generates")
     parser.add_argument("--reading", type=_positive, default=1, metavar="N", help="default: 1, the best")
+    parser.add_argument(
+        "--set", type=_change, action="append", default=[], metavar="LEMMA=VALUE",
+        help="first change the logical form: singular, plural, present or past",
+    )  # fmt: skip
+    action(pairs, "count the minimal pairs whose bad sentence is refused")
     parser = action(evaluate, "score parsing and generation on a treebank")
     parser.add_argument("treebank", type=Path, help=_TREEBANK)
     parser.add_argument("--max-words", type=_positive, metavar="N", help="punctuation aside")
@@ -61,6 +66,13 @@ def _positive(text: str) -> int:
     return int(text)
 
 
+def _change(text: str) -> tuple[str, str]:
+    lemma, _, value = text.partition("=")
+    if not lemma or not value:
+        raise argparse.ArgumentTypeError(f"expected LEMMA=VALUE, such as man=plural, not '{text}'")
+    return lemma, value
+
+
 def _examples(arguments: argparse.Namespace) -> list["Example"]:
     from pipeline.grammar.formalism.treebank import read_treebank
 
@@ -72,7 +84,7 @@ def _examples(arguments: argparse.Namespace) -> list["Example"]:
 
 
 def parse(arguments: argparse.Namespace) -> None:
-    from pipeline.grammar.dutch import Dutch, checked_tokens
+    from pipeline.grammar.dutch import Dutch, checked_tokens, subject_note
 
     checked_tokens(arguments.sentence)
     readings = Dutch.load(arguments.checkpoint).parse(arguments.sentence, arguments.model)
@@ -89,6 +101,8 @@ def parse(arguments: argparse.Namespace) -> None:
         print(f"Reading {number} of {len(readings)}: {reading.probability:.1%}")
         for head, relation, dependent in reading.triples:
             print(f"  {head} -{relation}-> {dependent}")
+    if note := subject_note(readings):
+        print(note)
 
 
 def generate(arguments: argparse.Namespace) -> None:
@@ -99,7 +113,7 @@ def generate(arguments: argparse.Namespace) -> None:
     readings = dutch.parse(arguments.sentence, arguments.model)
     if arguments.reading > len(readings):
         raise SegueError(f"there is no reading {arguments.reading}; the sentence has {len(readings)}")
-    meaning = readings[arguments.reading - 1].logical_form
+    meaning = dutch.edit(readings[arguments.reading - 1].logical_form, dict(arguments.set))
     sentences = dutch.generate(meaning, arguments.model, seeking=arguments.sentence)
     if arguments.json:
         rows = [
@@ -112,6 +126,14 @@ def generate(arguments: argparse.Namespace) -> None:
     for sentence in sentences[: arguments.top or 5]:
         note = "" if sentence.derivation.complete else "  (fragments)"
         print(f"{sentence.probability:7.1%}  {sentence.text}{note}")
+
+
+def pairs(arguments: argparse.Namespace) -> None:
+    from pipeline.grammar import Dutch
+    from pipeline.grammar.study.pairs import judge_pairs, pairs_report
+
+    result = judge_pairs(Dutch.load(arguments.checkpoint))
+    print(json.dumps(result) if arguments.json else pairs_report(result))
 
 
 def evaluate(arguments: argparse.Namespace) -> None:

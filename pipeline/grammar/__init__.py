@@ -8,5 +8,6 @@ Start reading at formalism/dutch.grammar, then structures and rules, charts/, an
 """
 
 from pipeline.grammar.dutch import MAX_WORDS, MODELS, Dutch, Reading, Realisation, ranked
+from pipeline.grammar.formalism.meaning import attributes
 
-__all__ = ["MAX_WORDS", "MODELS", "Dutch", "Reading", "Realisation", "ranked"]
+__all__ = ["MAX_WORDS", "MODELS", "Dutch", "Reading", "Realisation", "attributes", "ranked"]

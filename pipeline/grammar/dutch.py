@@ -1,7 +1,7 @@
 """The grammar with its trained rankers: parse a sentence, generate from a meaning."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,9 +10,11 @@ from scipy.special import softmax
 
 from pipeline.errors import SegueError
 from pipeline.grammar.formalism.derivation import Derivation
-from pipeline.grammar.formalism.logical_form import Node, Span, unordered
+from pipeline.grammar.formalism.logical_form import Node, Span
+from pipeline.grammar.formalism.meaning import edited
 from pipeline.grammar.formalism.rules import category
 from pipeline.grammar.formalism.text import Token, tokenise
+from pipeline.grammar.learning.associations import Associations
 from pipeline.grammar.learning.features import GENERATION, PARSING, SUBJECT_FRONTING, features
 from pipeline.grammar.learning.model import Model
 from pipeline.maxent import Features, Ranker
@@ -24,6 +26,7 @@ REVERSIBLE = "reversible"
 MODELS = (REVERSIBLE, PARSING, GENERATION)  # named after the data that each was trained on
 MAX_WORDS = 40
 MAX_CHARACTERS = 1000
+_ASSOCIATIONS = "associations.json.gz"
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,13 @@ class Reading:
     derivation: Derivation
     features: Features
     triples: tuple[tuple[str, str, str], ...]  # head word, relation, dependent word; as typed
+    model: Model = field(repr=False)
     probability: float = 0.0
 
     @property
     def logical_form(self) -> Node:
-        return unordered(self.derivation.tree())
+        """Lemmas and attributes, in no order."""
+        return self.model.logical_form(self.derivation.tree())
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,18 @@ def subject_first(
     return (softmax(scores + changes * counts, axis=1) @ (counts > 0)).tolist()
 
 
+def subject_note(readings: Sequence[Reading]) -> str:
+    """Says so where no reading has a choice of subject; else it is empty."""
+    found = {frozenset(word for _, relation, word in r.triples if relation == "su") for r in readings}
+    found.discard(frozenset())
+    if not found:
+        return "No reading has a subject, so the weight of subject fronting has nothing to move."
+    if len(found) > 1:
+        return ""
+    words = " and ".join(f"“{word}”" for word in sorted(found.pop()))
+    return f"No reading has a choice of subject: it can only be {words}, whatever the weights say."
+
+
 def checked_tokens(sentence: str) -> list[Token]:
     sentence = text_of(sentence, "sentence")
     if len(sentence) > MAX_CHARACTERS:
@@ -94,15 +111,18 @@ class Dutch:
 
     model: Model
     rankers: Mapping[str, Ranker]
+    associations: Associations
 
     @classmethod
     def load(cls, folder: Path | str = CHECKPOINT) -> "Dutch":
         folder = Path(folder)
-        return cls(Model.load(folder), {name: Ranker.load(folder / f"{name}.json.gz") for name in MODELS})
+        model, associations = Model.load(folder), Associations.load(folder / _ASSOCIATIONS)
+        return cls(model, {name: Ranker.load(folder / f"{name}.json.gz") for name in MODELS}, associations)
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.model.save(folder)
+        self.associations.save(folder / _ASSOCIATIONS)
         for name, ranker in self.rankers.items():
             ranker.save(folder / f"{name}.json.gz")
 
@@ -117,7 +137,8 @@ class Dutch:
         for candidate in self.model.readings(tokens):
             found = sorted(self.model.triples(candidate.derivation), key=lambda triple: triple[::-1])
             triples = tuple((text(head), relation, text(dependent)) for head, relation, dependent in found)
-            readings.append(Reading(candidate.derivation, features(candidate.outline, PARSING), triples))
+            values = features(candidate.outline, PARSING, self.associations)
+            readings.append(Reading(candidate.derivation, values, triples, self.model))
         return ranked(readings, self.ranker(model))
 
     def generate(
@@ -130,14 +151,20 @@ class Dutch:
         """
         if not isinstance(logical_form, Node):
             raise SegueError("generate takes the `logical_form` of a reading that parse gave")
-        size = sum(len(node.word.form.split()) for node in logical_form.walk())
+        size = sum(len((node.word.form or node.word.lemma).split()) for node in logical_form.walk())
         if size > MAX_WORDS:
             raise SegueError(f"the logical form has {size} words, and the limit is {MAX_WORDS}")
         candidates = self.model.realisations(
             logical_form, [token.text.lower() for token in tokenise(seeking)]
         )
-        realisations = [Realisation(c.derivation, features(c.outline, GENERATION)) for c in candidates]
+        realisations = [
+            Realisation(c.derivation, features(c.outline, GENERATION, self.associations)) for c in candidates
+        ]
         return ranked(realisations, self.ranker(model))
+
+    def edit(self, logical_form: Node, changes: Mapping[int | str, str]) -> Node:
+        """Another meaning: `{"man": "plural", "zien": "past"}`. See `attributes` for what can change."""
+        return edited(logical_form, changes, self.model.lexicon.inflector)
 
     def ranker(self, model: str) -> Ranker:
         if model not in self.rankers:

@@ -31,9 +31,19 @@ class Objective:
         loss = -self.observed @ log_p + weights @ weights / (2 * self.variance)
         return float(loss), data.matrix.T @ (np.exp(log_p) - self.observed) + weights / self.variance
 
-    def minimise(self, start: Floats, iterations: int, tolerance: float) -> Floats:
+    def minimise(self, start: Floats, iterations: int, tolerance: float, scaled: bool = False) -> Floats:
+        """`scaled` measures each weight by the loss's rough curvature there. The optimum is the same."""
+        unit = np.ones(len(start))
+        if scaled:
+            squares = self.data.matrix.power(2).sum(axis=0) / self.data.sizes.mean()
+            unit = 1 / np.sqrt(squares / 4 + 1 / self.variance)
+
+        def objective(steps: Floats) -> tuple[float, Floats]:
+            loss, gradient = self(steps * unit)
+            return loss, gradient * unit
+
         options = {"maxiter": iterations, "ftol": tolerance, "gtol": 1e-8}
-        return minimize(self, start, jac=True, method="L-BFGS-B", options=options).x
+        return minimize(objective, start / unit, jac=True, method="L-BFGS-B", options=options).x * unit
 
 
 def prepared(contexts: Iterable[Context] | Dataset, min_contexts: int) -> Dataset:
@@ -53,16 +63,18 @@ def train(
     iterations: int = 500,
     tolerance: float = 1e-10,
     start: Ranker | None = None,
+    scaled: bool = False,
 ) -> Ranker:
     """Fits one weight per feature. Pass the contexts of both directions together for a reversible model.
 
     `variance` is the prior's σ² (`math.inf` for no prior). A feature is kept if it tells derivations
     apart in `min_contexts` contexts. Training stops once the loss falls by less than the share `tolerance`.
-    The optimum is unique, so a `start` near it only saves time.
+    The optimum is unique, so a `start` near it only saves time. So does `scaled`, where some features
+    are far larger or commoner than others.
     """
     data = prepared(contexts, min_contexts)
     objective = Objective(data, variance)
     if not data.names:
         return Ranker({})
-    weights = objective.minimise((start or Ranker({})).vector(data), iterations, tolerance)
+    weights = objective.minimise((start or Ranker({})).vector(data), iterations, tolerance, scaled)
     return Ranker(dict(zip(data.names, weights.tolist(), strict=True)))

@@ -8,7 +8,7 @@ import pytest
 from pipeline.grammar.charts.generator import generate
 from pipeline.grammar.charts.parser import RULE_WEIGHT, Choices, parse
 from pipeline.grammar.formalism.derivation import Derivation, Step
-from pipeline.grammar.formalism.logical_form import Word, unordered
+from pipeline.grammar.formalism.logical_form import Word
 from pipeline.grammar.formalism.rules import LEFT, RIGHT, satisfies
 
 RELATIONS = ("su", "obj1", "det", "mod", "governor")
@@ -72,6 +72,24 @@ def test_the_parser_finds_what_enumeration_finds_in_order_of_score(dutch, senten
 
 
 @pytest.mark.parametrize("sentence", SENTENCES)
+def test_the_varied_derivations_are_the_best_for_each_step_that_any_parse_has(dutch, sentence):
+    forest = parse(every_choice(sentence.split(), dutch.model.lexicon), dutch.model.grammar)
+
+    def best_by_step(found):
+        best = {}
+        for score, derivation in found:
+            for s in derivation.all_steps():
+                parts = [(d.word, d.sign, d.words[0].span, d.words[-1].span) for d in (s.head, s.dependent)]
+                best.setdefault((s.rule, *parts), score)
+        return best
+
+    scores = {shape(derivation): score for score, derivation in forest}
+    varied = list(forest.varied())
+    assert [score for score, _ in varied] == pytest.approx([scores[shape(d)] for _, d in varied])
+    assert best_by_step(varied) == pytest.approx(best_by_step(forest))
+
+
+@pytest.mark.parametrize("sentence", SENTENCES)
 def test_the_generator_gives_exactly_the_orders_that_parse_to_the_logical_form(dutch, sentence):
     model = dutch.model
     orders = {}
@@ -79,7 +97,7 @@ def test_the_generator_gives_exactly_the_orders_that_parse_to_the_logical_form(d
         for _, derivation in parse(every_choice(order, model.lexicon), model.grammar):
             if not derivation.complete:
                 break
-            orders.setdefault(unordered(derivation.tree()), set()).add(derivation.spoken)
+            orders.setdefault(model.logical_form(derivation.tree()), set()).add(derivation.spoken)
     meaning = dutch.parse(sentence)[0].logical_form
     forest = generate(meaning, model.grammar, model.lexicon, model.order_guide.precedence)
     assert {derivation.spoken for _, derivation in forest} == orders[meaning]

@@ -41,6 +41,31 @@ def test_picking_the_other_reading_generates_from_it(page):
 
 
 @pytest.mark.slow
+def test_a_change_to_the_logical_form_reaches_the_verb_and_ends_with_the_sentence(page):
+    page.text_input(key="ranker.sentence").set_value("De hond bijt hem").run()
+    next(control for control in page.segmented_control if control.label == "hond (dog)").set_value(
+        "plural"
+    ).run()
+    assert any("De honden subject bijten hem object" in row for row in rows(page))
+    page.text_input(key="ranker.sentence").set_value("De kat bijt mij").run()
+    assert not any("katten" in row for row in rows(page))
+    assert any("No reading has a choice of subject" in caption.value for caption in page.caption)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "meaning"),
+    [
+        ("De muis bijt de kaas", "The mouse bites the cheese"),
+        ("Ik eet een appel", "I eat an apple"),
+        ("De meisjes kusten hem", "The girls kissed him"),
+        ("De boer melkt de koe", "The farmer [melkt] the cow"),
+    ],
+)
+def test_a_typed_sentence_gets_a_paraphrase(dutch, sentence, meaning):
+    assert english.paraphrase(dutch.parse(sentence)[0].derivation.tree()) == meaning
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("view", VIEWS)
 def test_every_view_draws_fragments_and_keeps_markup_as_text(page, view):
     page.session_state["ranker.view"] = view

@@ -142,3 +142,12 @@ def test_an_explanation_sums_to_the_log_odds(weights, winner, rival):
     assert sum(c.amount for c in ranker.explain(winner, rival)) == pytest.approx(
         math.log(first / second), abs=1e-9
     )
+
+
+def test_scaling_the_weights_leaves_the_optimum_where_it_is():
+    random = np.random.default_rng(0)
+    contexts = [
+        Context([Derivation({"a": 50 * random.normal(), "b": random.normal()}, q) for q in (1, 0, 0)])
+        for _ in range(30)
+    ]
+    assert train(contexts, scaled=True).weights == pytest.approx(train(contexts).weights, abs=1e-4)

@@ -16,7 +16,7 @@ Triple = tuple[str, str, str]
 
 def _word(word: Word, capital: bool = False) -> str:
     form = word.form[:1].upper() + word.form[1:] if capital else word.form
-    gloss = english.gloss(word.form, word.pos == "name")
+    gloss = english.gloss(word)
     return f'<span class="rk-word"><b lang="nl">{escape.html(form)}</b><i>{escape.html(gloss)}</i></span>'
 
 
@@ -77,13 +77,17 @@ def _tree(root: str) -> str:
     return f'<div class="rk-tree" tabindex="0"><ul>{root}</ul></div>'
 
 
+def _attributes(tag: str) -> str:
+    return " ".join({"sg": "singular", "pl": "plural"}.get(part, part) for part in tag.split("."))
+
+
 def logical_form(tree: Node) -> str:
     def draw(node: Node, name: str) -> str:
         word = node.word
         gap = node.gap and f"lacks its {english.relation(node.gap)}"
-        attributes = "<br>".join(map(escape.html, filter(None, (word.tag.replace(".", " "), gap, node.mood))))
-        gloss = (english.gloss(word.lemma) or english.gloss(word.form)) if word.pos != "name" else ""
-        form = f"“{escape.html(word.form)}”<br>" if word.form != word.lemma else ""
+        attributes = "<br>".join(map(escape.html, filter(None, (_attributes(word.tag), gap, node.mood))))
+        gloss = english.gloss(word) if word.pos != "name" else ""
+        form = f"“{escape.html(word.form)}”<br>" if word.form not in ("", word.lemma) else ""
         label = (
             (f"<small>{escape.html(english.relation(name))} ({escape.html(name)})</small>" if name else "")
             + f'<b lang="nl">{escape.html(word.lemma or "•")}</b>'

@@ -1,8 +1,10 @@
 """English for an audience that does not read Dutch. The glosses are model-written, for common words only."""
 
 import re
+from functools import cache
 
-from pipeline.grammar.formalism.logical_form import Node
+from pipeline.grammar.formalism import everyday
+from pipeline.grammar.formalism.logical_form import Node, Word
 
 _PAIRS = """
 de the, het the, een a, deze this, dit this, dat that, die who, geen no, mijn my, onze our, hun their,
@@ -11,17 +13,13 @@ nu now, gisteren yesterday, vandaag today, morgen tomorrow, vaak often, altijd a
 hier here, daar there, er there, zeer very, ik I, jij you, je you, u you, hij he, zij she/they, ze she/they,
 wij we, we we, mij me, me me, jou you, hem him, haar her, ons us, hen them, zich -self, men one, wie who,
 wat what, waar where, in in, op on, met with, van of, voor for, naar to, aan to, bij at, uit from,
-over about, door by, tegen against, man man, mannen men, vrouw woman, vrouwen women, kind child,
-kinderen children, jongen boy, meisje girl, mensen people, minister minister, regering government,
-politie police, boek book, boeken books, brief letter, huis house, auto car, stad city, school school,
-krant newspaper, hond dog, kat cat, tuin garden, water water, geld money, werk work, dag day, jaar year,
-plan plan, oude old, nieuwe new, grote big, kleine small, goed good, is is, zijn are/be, ben am, was was,
-waren were, heeft has, hebben have, heb have, had had, wordt is, werd was, zal will, zou would, kan can,
-kunnen can, moet must, wil wants, willen wanted-to, zie see, ziet sees, zien see, zag saw, zagen saw,
-gezien seen, lees read, leest reads, las read, lezen read, gelezen read, denk think, denkt thinks,
-kent knows, kennen know, schrijft writes, schreef wrote, geschreven written, geeft gives, gaf gave,
-gegeven given, komt comes, kwam came, gaat goes, ging went, zegt says, zei said, slaapt sleeps, koopt buys,
-kocht bought, gekocht bought, maakt makes, weet knows, vindt finds, woont lives, werkt works
+over about, door by, tegen against, onder under, achter behind, zonder without, na after, om around,
+jullie you, jouw your, uw your, iemand someone, niemand nobody, iedereen everyone, iets something,
+niets nothing, alles everything, alle all, elke every, elk every, veel much, twee two, drie three, vier four,
+heel very, erg very, graag gladly, soms sometimes, misschien perhaps, dan then, daarna afterwards, toen then,
+thuis at-home, buiten outside, samen together, waarom why, hoe how, wanneer when, welke which, welk which,
+is is, zijn are, ben am, bent are, was was, waren were, heeft has, word am, wordt is, worden are,
+werden were, zal will, kan can, mag may, moet must
 """
 GLOSSES = dict(pair.split() for pair in _PAIRS.split(","))
 RELATIONS = {
@@ -36,9 +34,42 @@ RELATIONS = {
 _ENGLISH_ORDER = ("dlink", "su", "det", "premodifier", "hd", "vc", "obj2", "obj1", "predc", "body")
 
 
-def gloss(form: str, is_name: bool = False) -> str:
-    """Empty for a word that the list lacks."""
-    return form if is_name else GLOSSES.get(form.lower(), "")
+def _with_s(word: str) -> str:
+    return re.sub(r"(?<=[^aeiou])y$", "ie", word) + ("es" if word.endswith(("s", "ch", "sh", "o")) else "s")
+
+
+def _english(tag: str, base: str, *irregular: str) -> str:
+    if tag == "noun.pl":
+        return irregular[0] if irregular else base + "s" if base.endswith("o") else _with_s(base)
+    if tag.startswith("verb.past") or tag == "verb.participle":
+        regular = re.sub(r"(?<=[^aeiou])y$", "i", base).removesuffix("e") + "ed"
+        return irregular[tag == "verb.participle"] if irregular else regular
+    return _with_s(base) if tag in ("verb.present.3", "verb.present.sg") else base
+
+
+@cache
+def _everyday() -> dict[tuple[str, str], str]:
+    """By form and type, and by form and part of speech."""
+    found: dict[tuple[str, str], str] = {}
+    for entry in everyday.entries():
+        for word in entry.words() if entry.english else ():
+            for kind in (word.tag, word.pos):
+                found.setdefault((word.form, kind), _english(word.tag, *entry.english))
+    return found
+
+
+def gloss(word: Word) -> str:
+    """Empty for a word that the lists lack. A word of a logical form is glossed by its lemma."""
+    form = (word.form or word.lemma).lower()
+    if word.pos == "name":
+        return word.form
+    if (form, word.pos) == ("zijn", "det"):
+        return "his"
+    if not word.form or word.tag == "verb.infinitive":
+        return _everyday().get((form, "verb.infinitive" if word.pos == "verb" else word.pos)) or GLOSSES.get(
+            form, ""
+        )
+    return GLOSSES.get(form) or _everyday().get((form, word.tag)) or _everyday().get((form, word.pos), "")
 
 
 def relation(name: str) -> str:
@@ -55,16 +86,23 @@ def feature(name: str) -> str:
 
 
 def paraphrase(tree: Node) -> str:
-    """The glosses in English order, so that it shows who does what; empty if a word has no gloss."""
+    """The glosses in English order, so that it shows who does what. A word without one is in brackets.
+
+    Empty for fragments, and where most words have no gloss.
+    """
     nodes = [node for node in tree.walk() if node.word.form]
-    if not tree.word.form or not all(gloss(node.word.form, node.word.pos == "name") for node in nodes):
+    if not tree.word.form or 2 * sum(bool(gloss(node.word)) for node in nodes) < len(nodes):
         return ""
-    text = _in_english_order(tree)
+    text = re.sub(r"\ba (?=[aeio])", "an ", _in_english_order(tree))
     return text[0].upper() + text[1:]
 
 
 def _in_english_order(node: Node) -> str:
-    parts = [("hd", gloss(node.word.form, node.word.pos == "name"))]
+    word = node.word
+    is_own = any(subject.word.form.lower() in ("ik", "jij", "je", "u") for subject in node.get("su"))
+    if is_own and word.tag.startswith("verb.present") and word.form not in GLOSSES:  # I eat, you see
+        word = Word(word.lemma, word.lemma, "verb.infinitive")
+    parts = [("hd", gloss(word) or (node.word.form and f"[{node.word.form}]"))]
     for name, dependent in sorted(node.dependents, key=lambda pair: pair[1].anchor):
         text = _in_english_order(dependent)
         if name == "mod" and node.word.pos != "verb":

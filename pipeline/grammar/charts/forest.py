@@ -8,7 +8,7 @@ import heapq
 import math
 from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from pipeline.grammar.formalism.derivation import Derivation, Step
 from pipeline.grammar.formalism.logical_form import Word
@@ -75,16 +75,54 @@ class Item:
     def _pop(self) -> None:
         cost, index, ranks = heapq.heappop(self._queue)
         self._last: tuple[int, tuple[int, ...]] = (index, ranks)
-        score, label, daughters = self.edges[index]
-        parts = [part[1] for item, r in zip(daughters, ranks, strict=True) if (part := item._nth(r))]
-        if isinstance(label, Word):
-            derivation = Derivation(label, self.sign)
-        elif label:
-            sign = parts[0].sign if self.sign is ANY else self.sign
-            derivation = Derivation(parts[0].word, sign, Step(label, parts[0], parts[1], score))
-        else:
-            derivation = parts[0]
-        self._found.append((-cost, derivation))
+        edge = self.edges[index]
+        parts = [part[1] for item, r in zip(edge.daughters, ranks, strict=True) if (part := item._nth(r))]
+        self._found.append((-cost, self._built(edge, parts)))
 
+    def _built(self, edge: Edge, parts: list[Derivation]) -> Derivation:
+        if isinstance(edge.label, Word):
+            return Derivation(edge.label, self.sign)
+        if not edge.label:
+            return parts[0]
+        sign = parts[0].sign if self.sign is ANY else self.sign
+        return Derivation(parts[0].word, sign, Step(edge.label, parts[0], parts[1], edge.score))
+
+    def varied(self) -> Iterator[tuple[float, Derivation]]:
+        """For each edge of the forest the best derivation that uses it, in order of score.
+
+        The best derivations combine the same few doubts over and over. Each of these brings something new.
+        """
+        order = count()
+        queue: list[tuple[float, int, Item, Edge, _Above]] = []
+        reached: set[Item] = set()
+
+        def reach(item: Item, loss: float, above: _Above) -> None:
+            reached.add(item)
+            losses = [item.best - e.score - sum(d.best for d in e.daughters) for e in item.edges]
+            first = losses.index(min(losses))
+            for i, edge in enumerate(item.edges):
+                if i != first or not above:
+                    heapq.heappush(queue, (loss + losses[i], next(order), item, edge, above))
+            if above:  # its best edge is already part of the derivation that reached it
+                descend(item, item.edges[first], loss, above)
+
+        def descend(item: Item, edge: Edge, loss: float, above: _Above) -> None:
+            for place, daughter in enumerate(edge.daughters):
+                if daughter not in reached:
+                    reach(daughter, loss, (item, edge, place, above))
+
+        reach(self, 0.0, None)
+        while queue:
+            loss, _, item, edge, above = heapq.heappop(queue)
+            descend(item, edge, loss, above)
+            derivation = item._built(edge, [next(iter(daughter))[1] for daughter in edge.daughters])
+            while above:
+                item, edge, place, above = above
+                parts = [derivation if i == place else next(iter(d))[1] for i, d in enumerate(edge.daughters)]
+                derivation = item._built(edge, parts)
+            yield self.best - loss, derivation
+
+
+_Above: TypeAlias = "tuple[Item, Edge, int, _Above] | None"  # the way up: a mother, its edge, which daughter
 
 ANY = FeatureStructure(((),))  # the sign of an item that gathers others, whatever their signs

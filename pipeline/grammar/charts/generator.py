@@ -1,7 +1,7 @@
 """The chart generator: bottom-up over the logical form, packing by the dependents used so far and the sign.
 
 It applies the parser's rules through the same `Grammar.combine`. Only the index of the chart differs:
-sets of dependents instead of spans of words.
+sets of dependents instead of spans of words. A word enters in all its forms, and agreement chooses.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -10,6 +10,7 @@ from typing import TypeAlias
 from pipeline.grammar.charts.forest import ANY, Item
 from pipeline.grammar.formalism.lexicon import Lexicon
 from pipeline.grammar.formalism.logical_form import QUESTION, QUESTION_CATEGORIES, Node, Word, unordered
+from pipeline.grammar.formalism.meaning import with_endings
 from pipeline.grammar.formalism.plans import Plan, plans
 from pipeline.grammar.formalism.rules import FRAGMENT, LEFT, RIGHT, Grammar, Result, Rule, category, satisfies
 from pipeline.grammar.formalism.structures import FeatureStructure
@@ -31,7 +32,7 @@ def generate(
     `beam` limits the items for each number of dependents of one head.
     """
     generator = _Generator(grammar, lexicon, precedence, beam)
-    items = generator.phrases(plans(unordered(logical_form)), "root" + logical_form.mood)
+    items = generator.phrases(plans(unordered(with_endings(logical_form))), "root" + logical_form.mood)
     sentences = [item for item in items if satisfies(item.sign, "root", "sentence")] or items
     is_question = logical_form.mood == QUESTION
     in_mood = [item for item in sentences if (category(item.sign) in QUESTION_CATEGORIES) == is_question]
@@ -41,12 +42,13 @@ def generate(
     return forest
 
 
-def steered(precedence: Precedence, sentence: Sequence[str]) -> Precedence:
+def steered(precedence: Precedence, sentence: Sequence[str], lexicon: Lexicon) -> Precedence:
     """A guide that shuns any order other than the sentence's, as far as its unrepeated words show it."""
     places = {word: i for i, word in enumerate(sentence) if sentence.count(word) == 1}
 
     def place(words: Iterable[Word]) -> int | None:
-        return next((places[part] for w in words for part in w.form.lower().split() if part in places), None)
+        forms = (form for word in words if word.tag != "det" for form in lexicon.inflector.forms(word))
+        return next((places[part] for w in forms for part in w.form.lower().split() if part in places), None)
 
     def steer(plan: Plan, relation: str) -> list[list[float]]:
         at = [place([plan.word]), *(place(slot.options[0].words()) for slot in plan.slots)]
@@ -79,8 +81,9 @@ class _Generator:
 
     def fill(self, plan: Plan, relation: str, fragments: bool) -> list[Item]:
         layer: Layer = {}
-        for sign in self.lexicon.signs(plan.word):
-            layer.setdefault((0, sign, 0), Item(sign)).add(0.0, plan.word)
+        for word in self.lexicon.inflector.forms(plan.word):
+            for sign in self.lexicon.signs(word):
+                layer.setdefault((0, sign, 0), Item(sign)).add(0.0, word)
         if not plan.slots:
             return list(layer.values())
         before = self.precedence(plan, relation)

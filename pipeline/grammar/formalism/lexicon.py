@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from os.path import commonprefix
 
+from pipeline.grammar.formalism import everyday, morphology
+from pipeline.grammar.formalism.inflection import Inflector
 from pipeline.grammar.formalism.logical_form import Span, Word, governed
 from pipeline.grammar.formalism.notation import describe, dutch_definitions
 from pipeline.grammar.formalism.structures import FeatureStructure
@@ -14,6 +16,7 @@ from pipeline.grammar.formalism.treebank import Example
 
 SLOTS = ("obj1", "obj2", "predc", "vc", "pc", "ld", "se")
 _CATEGORIES = {"verb.infinitive": "inf", "verb.participle": "ppart", "te": "ti"}
+WELL_KNOWN = 8  # from this many uses on, a word has only the types that it was seen with
 _WELL_KNOWN_VERB = 25  # from this many uses on, a verb has only the slots that it was seen with
 _LONGEST_SUFFIX = 4
 _OPEN_SYLLABLE = re.compile(r"([aeou])\1([^aeiou]en)$")  # has one vowel letter: slaap, but slapen
@@ -48,6 +51,10 @@ class Lexicon:
                     governs[word.lemma].add(_CATEGORIES[below.word.tag])
                     if word.lemma == "zijn" and below.word.tag == "verb.participle":
                         perfects[below.word.lemma] += 1 if "su" in relations[below.word.span] else -1
+        for entry in everyday.entries():
+            for word in entry.words():
+                uses_worth = WELL_KNOWN if word.tag.startswith("noun.sg") else 2
+                seen[word.form.lower(), word.tag][word.lemma] += uses_worth
         entries: dict[str, dict[str, tuple[str, int]]] = defaultdict(dict)
         edits: dict[str, Counter[tuple[int, str]]] = defaultdict(Counter)
         for (form, tag), lemmas in sorted(seen.items()):
@@ -66,7 +73,7 @@ class Lexicon:
         )
 
     def word(self, text: str, tag: str, span: Span = (0, 0)) -> Word:
-        """A word of the given type. An unknown one gets its lemma from the words that end like it."""
+        """A word of the given type. A capital stays, unless it may be only the sentence's."""
         if tag.startswith("name"):
             return Word(text, text, tag, span)
         form = text.lower()
@@ -75,11 +82,25 @@ class Lexicon:
         if tag in known or related:
             lemma = (known.get(tag) or related[0])[0]
         else:
-            keys = (f"{tag} {form[-size:]}" for size in range(_LONGEST_SUFFIX, 0, -1) if size < len(form))
-            drop, add = next((self.endings[key] for key in keys if key in self.endings), (0, ""))
-            lemma = form[: len(form) - drop] + add
-            lemma = _OPEN_SYLLABLE.sub(r"\1\2", lemma) if tag.startswith("verb") else lemma
-        return Word(form, lemma, tag, span)
+            lemma = self._guessed_lemma(form, tag)
+        is_bare = tag.startswith("noun.sg") or tag in ("noun", "pron", "pron.sg", "other")
+        may_be_name = is_bare and all(other.startswith("name") for other in known)
+        return Word(text if span[0] or may_be_name else form, lemma, tag, span)
+
+    def _guessed_lemma(self, form: str, tag: str) -> str:
+        """By undoing a regular ending, or else from the words that end alike."""
+        guesses = morphology.singulars(form) if tag == "noun.pl" else []
+        guesses = morphology.infinitives(form, tag) if tag.startswith("verb") else guesses
+        if guesses:
+            return max(guesses, key=lambda guess: guess in self.inflector.known)
+        keys = (f"{tag} {form[-size:]}" for size in range(_LONGEST_SUFFIX, 0, -1) if size < len(form))
+        drop, add = next((self.endings[key] for key in keys if key in self.endings), (0, ""))
+        lemma = form[: len(form) - drop] + add
+        return _OPEN_SYLLABLE.sub(r"\1\2", lemma) if tag.startswith("verb") else lemma
+
+    @cached_property
+    def inflector(self) -> Inflector:
+        return Inflector(self.entries)
 
     def count(self, text: str) -> int:
         return sum(count for _, count in self.entries.get(text.lower(), {}).values())
@@ -91,24 +112,26 @@ class Lexicon:
 
     def signs(self, word: Word) -> tuple[FeatureStructure, ...]:
         """The word's type, unified with what the grammar file and the treebank say of this word."""
-        facts = ""
+        form = word.form.lower()
+        is_abbreviation = word.tag == "adv" and not form.isalpha()  # or a score: de z.g. | 1-0 | zege
+        focus = is_abbreviation or form.replace(" ", "_") in dutch_definitions().lists["focus"]
+        facts = f"focus {'+' if focus else '-'}" + ("" if word.tag == "pron.neuter" else ", presents -")
         if word.pos == "verb":
             allowed = self.slots.get(word.lemma, SLOTS)
             slots = ", ".join(f"{slot} {'open' if slot in allowed else 'closed'}" for slot in SLOTS)
             governs = "|".join(self.governs.get(word.lemma, ["nothing"]))
             passive = "+" if word.lemma in dutch_definitions().lists["passive"] else "-"
             copula = "+" if word.lemma in dutch_definitions().lists["copula"] else "-"
-            facts = f"subcat [{slots}], aux [governs {governs}, passive {passive}], copula {copula}"
-        special = word.form if word.form in dutch_definitions().structures["word"] else ""
+            naming = "+" if word.lemma in dutch_definitions().lists["naming"] else copula
+            facts = f"subcat [{slots}], aux [governs {governs}, passive {passive}], presents -"
+            facts += f", copula {copula}, naming {naming}"
+        special = form if form in dutch_definitions().structures["word"] else ""
         return _signs(word.tag, special, facts)
 
 
 @cache
 def _signs(tag: str, form: str, facts: str) -> tuple[FeatureStructure, ...]:
     definitions = dutch_definitions().structures
-    signs = []
-    for sign in definitions["type"][tag]:
-        for extra in (describe(f"[{facts}]"), *definitions["word"].get(form, ())):
-            sign = sign.unify(extra) or sign
-        signs.append(sign)
-    return tuple(signs)
+    general = [sign.unify(describe(f"[{facts}]")) or sign for sign in definitions["type"][tag]]
+    special = [sign.unify(extra) for sign in general for extra in definitions["word"].get(form, ())]
+    return tuple(filter(None, special)) or tuple(general)

@@ -16,7 +16,7 @@ _DISTRIBUTED = ("su", "det", "obj1", "obj2", "predc", "pc", "ld", "vc", "sup", "
 
 
 class Word(NamedTuple):
-    form: str  # lower case, unless it is a name
+    form: str  # without the sentence's capital; in a logical form, empty where the grammar chooses it
     lemma: str
     tag: str  # a lexical type: the part of speech, then its attributes, as in noun.sg.de
     span: Span = (0, 0)
@@ -56,12 +56,13 @@ class Node:
     @property
     def anchor(self) -> Span:
         """Where the head word stands; for a node without a word, its first dependent's."""
-        return self.word.span if self.word.form else min(node.anchor for _, node in self.dependents)
+        return self.word.span if self.word.tag else min(node.anchor for _, node in self.dependents)
 
     def __str__(self) -> str:
         attributes = " ".join(filter(None, (self.word.tag, self.gap and f"gap={self.gap}", self.mood)))
         dependents = "".join(f", {relation}: {node}" for relation, node in self.dependents)
-        return f"{self.word.lemma}({self.word.form!r} {attributes}{dependents})"
+        spelling = f"{self.word.form!r} " if self.word.form not in ("", self.word.lemma) else ""
+        return f"{self.word.lemma}({spelling}{attributes}{dependents})"
 
 
 def unordered(tree: Node) -> Node:

@@ -45,7 +45,7 @@ class _Planner:
 
     def plans(self, node: Node) -> tuple[Plan, ...]:
         if node not in self.done:
-            is_list = node.get("cnj") or not node.word.form
+            is_list = node.get("cnj") or not node.word.tag
             self.done[node] = tuple(self.listed(node) if is_list else self.clustered(node))
         return self.done[node]
 
@@ -85,7 +85,7 @@ class _Planner:
         if node.anchor[1]:
             members.sort(key=lambda member: member.anchor)
             ends = [(0, count - 1)]
-        elif node.word.form and 1 < count <= _MAX_FREE_CONJUNCTS:
+        elif node.word.tag and 1 < count <= _MAX_FREE_CONJUNCTS:
             ends = [(first, last) for first, last in permutations(range(count), 2)]
         else:
             ends = [(first, (first - 1) % count) for first in range(min(count, _MAX_FREE_CONJUNCTS))]
@@ -95,7 +95,7 @@ class _Planner:
                 if i != first:
                     shares = relation == "cnj" and _shares_subject(members[first], member)
                     slots[i] = self.slot("cnj/su" if shares else relation, member)
-            if node.word.form:
+            if node.word.tag:
                 conjunction = Plan(node.word, (slots.pop(last),) if last != first else ())
                 slots[last] = Slot("coordination", (conjunction,))
             for plan in self.plans(members[first]):

@@ -1,7 +1,7 @@
 """Reading the inventory of rules off the treebank, by parsing each sentence with its gold analysis."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pipeline.grammar.charts.parser import Choices, parse
@@ -61,13 +61,17 @@ def gold_derivation(example: Example, lexicon: Lexicon, grammar: Grammar) -> Der
     return next((derivation for _, derivation in forest), None)
 
 
-def induce_rules(examples: Iterable[Example], lexicon: Lexicon, least: int = 2) -> dict[Rule, int]:
+def gold_derivations(examples: Sequence[Example]) -> list[Derivation | None]:
+    """Under all that the grammar file allows."""
+    lexicon, everything = Lexicon.induce(examples), Grammar()
+    return [gold_derivation(example, lexicon, everything) for example in examples]
+
+
+def induce_rules(derivations: Iterable[Derivation | None], least: int = 2) -> dict[Rule, int]:
     """The rules that the gold trees use `least` times or more; a rarer one is often a slip.
 
     Whatever may stand in the middle field may also be fronted, whether or not the treebank shows it.
     """
-    everything = Grammar()
-    derivations = (gold_derivation(example, lexicon, everything) for example in examples)
     used = (step.rule for derivation in derivations if derivation for step in derivation.all_steps())
     counts = Counter(rule for rule in used if rule.name != FRAGMENT)
     rules = {rule: count for rule, count in counts.items() if count >= least}

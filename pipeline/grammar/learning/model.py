@@ -20,6 +20,7 @@ from pipeline.grammar.charts.parser import parse
 from pipeline.grammar.formalism.derivation import Derivation
 from pipeline.grammar.formalism.lexicon import Lexicon
 from pipeline.grammar.formalism.logical_form import Node, Triple, Word, triples
+from pipeline.grammar.formalism.meaning import logical_form
 from pipeline.grammar.formalism.rules import Grammar, Rule
 from pipeline.grammar.formalism.text import Token
 from pipeline.grammar.formalism.treebank import Example
@@ -30,7 +31,7 @@ from pipeline.grammar.learning.parse_guide import Advice, ParseGuide, Width
 from pipeline.store.files import write_whole
 
 FORMAT, VERSION = "segue-grammar", 1
-CANDIDATES = 30  # per context; the search unpacks up to three times as many to find so many different ones
+BEST, CANDIDATES = 30, 60  # per context: the search's best, and then others that each bring something new
 WIDTH = Width(tags=4, heads=5, relations=3.5, beam=20)
 GENERATOR_BEAM = 60
 _COMMON = 3  # a rarer word stands in the n-grams as its type
@@ -67,6 +68,9 @@ class Model:
             NGrams.fit(([word.tag for word in words] for words in sentences), order=3),
         )
 
+    def logical_form(self, tree: Node) -> Node:
+        return logical_form(tree, self.lexicon.inflector)
+
     def triples(self, derivation: Derivation) -> frozenset[Triple]:
         return triples(derivation.tree(), self.lexicon.perfect_with_zijn)
 
@@ -75,26 +79,30 @@ class Model:
         advice = self.parse_guide.advise(tokens, self.lexicon, WIDTH)
         forest = parse(advice.choices, self.grammar, WIDTH.beam)
         outliner = Outliner(tokens)
-        return [
-            Candidate(derivation, Outline(outliner.phrases(derivation), _advised(derivation, advice)))
-            for derivation in _distinct(forest, self.triples)
-        ]
+        candidates = []
+        for derivation in _distinct(forest, self.triples):
+            tags = [word.tag for word in derivation.words]
+            scores = {
+                "frame: trigram model of types": self.tag_model.score(tags),
+                **_advised(derivation, advice),
+            }
+            candidates.append(Candidate(derivation, Outline(outliner.phrases(derivation), scores, (), tags)))
+        return candidates
 
-    def realisations(self, logical_form: Node, sought: Sequence[str] = ()) -> list[Candidate]:
+    def realisations(self, meaning: Node, sought: Sequence[str] = ()) -> list[Candidate]:
         """The generator's best derivations, one for each sentence.
 
         If the words `sought` are not among them, a second search that is steered their way looks for them.
         """
 
         def search(precedence: Precedence) -> list[Derivation]:
-            forest = generate(logical_form, self.grammar, self.lexicon, precedence, GENERATOR_BEAM)
+            forest = generate(meaning, self.grammar, self.lexicon, precedence, GENERATOR_BEAM)
             return _distinct(forest, lambda derivation: derivation.spoken)
 
         found = search(self.order_guide.precedence)
         if sought and all(derivation.spoken != tuple(sought) for derivation in found):
-            found += [
-                d for d in search(steered(self.order_guide.precedence, sought)) if d.spoken == tuple(sought)
-            ]
+            steering = steered(self.order_guide.precedence, sought, self.lexicon)
+            found += [derivation for derivation in search(steering) if derivation.spoken == tuple(sought)]
         outliner = Outliner()
         candidates = []
         for derivation in found:
@@ -153,20 +161,16 @@ class Model:
 
 def _distinct(forest: Item, key: Callable[[Derivation], Hashable]) -> list[Derivation]:
     found: dict[Hashable, Derivation] = {}
-    for _, derivation in islice(forest, 3 * CANDIDATES):
-        found.setdefault(key(derivation), derivation)
-        if len(found) == CANDIDATES:
-            break
+    for derivations, most in ((iter(forest), BEST), (forest.varied(), CANDIDATES)):
+        for _, derivation in islice(derivations, 3 * most):
+            found.setdefault(key(derivation), derivation)
+            if len(found) == most:
+                break
     return list(found.values())
 
 
 def _common(words: Iterable[Word], lexicon: Lexicon) -> list[str]:
-    return [
-        word.form.lower()
-        if lexicon.entries.get(word.form.lower(), {}).get(word.tag, ("", 0))[1] >= _COMMON
-        else word.tag
-        for word in words
-    ]
+    return [word.form.lower() if lexicon.count(word.form) >= _COMMON else word.tag for word in words]
 
 
 def _advised(derivation: Derivation, advice: Advice) -> dict[str, float]:
@@ -183,7 +187,7 @@ def _advised(derivation: Derivation, advice: Advice) -> dict[str, float]:
 
 
 def _guided(derivation: Derivation) -> dict[str, float]:
-    """How likely the guide finds an order. It leaves fronting and the subject to the shared features."""
+    """How likely the guide finds an order. It leaves fronting and the subject to the ranker."""
     phrases = clauses = 0.0
     for step in derivation.all_steps():
         if step.head.word.pos != "verb":

@@ -1,4 +1,4 @@
-"""N-gram models of words and of types, with Witten-Bell smoothing. Only generation uses them."""
+"""N-gram models of words and of types, with Witten-Bell smoothing."""
 
 import math
 from collections import Counter, defaultdict
@@ -21,12 +21,17 @@ class NGrams:
 
     @classmethod
     def fit(cls, sentences: Iterable[Sequence[str]], order: int) -> "NGrams":
-        counts: dict[str, Counter[str]] = defaultdict(Counter)
-        for sentence in sentences:
-            for gram in grams(sentence, order):
-                for start in range(order):
-                    counts["\t".join(gram[start:-1])][gram[-1]] += 1
-        return cls(order, {history: dict(following) for history, following in counts.items()})
+        return cls.of(Counter(gram for sentence in sentences for gram in grams(sentence, order)))
+
+    @classmethod
+    def of(cls, seen: Mapping[tuple[str, ...], int]) -> "NGrams":
+        """From the counts of tuples of one length. The last item is predicted from those before it."""
+        counts: dict[str, dict[str, int]] = defaultdict(dict)
+        for gram, count in seen.items():
+            for start in range(len(gram)):
+                following = counts["\t".join(gram[start:-1])]
+                following[gram[-1]] = following.get(gram[-1], 0) + count
+        return cls(max(map(len, seen), default=0), dict(counts))
 
     @cached_property
     def _totals(self) -> dict[str, int]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.grammar.formalism.inflection import NEUTER
+from pipeline.grammar.formalism.logical_form import Word
 from pipeline.grammar.formalism.plans import Plan, plans
 from pipeline.grammar.formalism.treebank import Example
 from pipeline.grammar.learning.hashed import Batch, Classifier, Codes, codes, conjoin, log_softmax
@@ -20,6 +22,10 @@ class _Member(NamedTuple):
     inner: str  # the lemma of its determiner or object
     shape: str  # the relations within it
 
+
+# The guide learned from spoken words. A word whose form is still open stands in as its usual type.
+_USUAL = {"verb.present": "verb.present.3", "verb.past": "verb.past.sg", "det": "det.de", "rel": "rel.de"}
+_COMMON_GENDER = {het: de for de, het in NEUTER.items()}
 
 # Conjunctions of the properties of the first (a) and second (b) member and of the head (h), by initial;
 # hr is the relation of the whole phrase.
@@ -67,15 +73,19 @@ def _phrases(plan: Plan, relation: str) -> Iterator[tuple[Plan, str]]:
         yield from _phrases(slot.options[0], slot.relation)
 
 
+def _lemma(word: Word) -> str:
+    return _COMMON_GENDER.get(word.lemma, word.lemma) if word.pos in ("det", "rel") else word.lemma
+
+
 def _member(plan: Plan, relation: str, is_head: bool) -> _Member:
     inner = [slot.options[0].word for slot in plan.slots if slot.relation in ("det", "obj1")]
     size = 1 if is_head else sum(1 for _ in plan.words())
     return _Member(
         relation,
-        plan.word.tag,
-        plan.word.lemma,
+        _USUAL.get(plan.word.tag, plan.word.tag),
+        _lemma(plan.word),
         str(int(np.log2(size) * 1.5)),
-        min((word.tag if word.pos in ("num", "name") else word.lemma for word in inner), default=""),
+        min((word.tag if word.pos in ("num", "name") else _lemma(word) for word in inner), default=""),
         " ".join(sorted({slot.relation for slot in plan.slots})),
     )
 

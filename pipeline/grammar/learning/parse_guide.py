@@ -26,6 +26,7 @@ from pipeline.grammar.learning.tagger import all_tags, fit_tagger, tag
 
 ARGUMENTS = ("su", "obj1", "obj2", "predc")  # the guide leaves the choice among these to grammar and ranker
 _MULTIWORD = "mwp"
+_OTHER_TAGGINGS, _DOUBT = 2, 3.0
 _LONGEST_UNIT = 7
 _MOST_CHOICES = 5  # however unsure the guide is, so that no input makes the chart explode
 _AUXILIARIES = ("zijn", "hebben", "worden", "zullen", "kunnen", "moeten", "willen", "mogen", "gaan", "laten")
@@ -105,14 +106,16 @@ class ParseGuide:
     def advise(self, tokens: Sequence[Token], lexicon: Lexicon, width: Width) -> Advice:
         count = len(tokens)
         tags = tag(tokens, lexicon, self.tagger)
-        features = _features(tokens, [all_tags()[column] for column in tags.argmax(axis=1)], lexicon)
-        scores = self.attacher.scores(features)  # (dependents, heads and the root)
-        scores[np.arange(count), np.arange(count)] = -1e4
-        heads = log_softmax(scores)
+        taggings, weights = _taggings(tags)
+        features = np.stack([_features(tokens, tagging, lexicon) for tagging in taggings])
+        scores = self.attacher.scores(features)  # (taggings, dependents, heads and the root)
+        scores[:, np.arange(count), np.arange(count)] = -1e4
+        joint = log_softmax(scores) + weights[:, None, None]
+        heads = np.logaddexp.reduce(joint)
         dependent, head = np.nonzero((heads >= _floor(heads, width.heads))[:, :count])
-        labels = log_softmax(
-            self.labeller.scores(with_classes(features[dependent, head], len(self.relations)))
-        )
+        by_tagging = [with_classes(rows[dependent, head], len(self.relations)) for rows in features]
+        labels = log_softmax(self.labeller.scores(np.stack(by_tagging)))
+        labels = np.logaddexp.reduce(labels + (joint - heads)[:, dependent, head, None])
         merged = labels.copy()
         arguments = [column for column, relation in enumerate(self.relations) if relation in ARGUMENTS]
         merged[:, arguments] = np.logaddexp.reduce(labels[:, arguments], axis=1, keepdims=True)
@@ -124,6 +127,8 @@ class ParseGuide:
         relations = {}
         for row, column in zip(*np.nonzero(likely), strict=True):
             h, d, relation = int(head[row]), int(dependent[row]), self.relations[column]
+            if _lacks_comma(h, d, relation, tokens, taggings[0]):
+                continue
             arcs.setdefault((h, d), []).append((relation, head_scores[d][h] + float(labels[row, column])))
             relations[h, d, relation] = float(merged[row, column])
         roots = [max(row[-1], -width.heads - 2) for row in head_scores]
@@ -134,6 +139,38 @@ class ParseGuide:
             for sign in lexicon.signs(word)
         ]
         return Advice(Choices(entries, arcs, roots), words, head_scores, relations)
+
+
+def _lacks_comma(
+    head: int, dependent: int, relation: str, tokens: Sequence[Token], tags: Sequence[str]
+) -> bool:
+    """Punctuation sets off what is outside a clause (but ja and nee), an aside, and a second noun phrase."""
+    between = range(min(head, dependent) + 1, max(head, dependent) + 1)
+    if relation not in ("app", "mod"):
+        needs = relation in ("tag", "sat") and tags[dependent] != "other"
+    elif tags[dependent].startswith("verb"):
+        needs = any(tags[i].startswith(("verb.pres", "verb.past")) for i in {*between, dependent} - {head})
+    else:
+        two_nouns = tags[head].startswith(("noun", "name")) and tags[dependent].startswith("noun")
+        needs = head < dependent and two_nouns and any(tags[i].startswith("det") for i in between)
+    return needs and not any(tokens[i].before for i in between)
+
+
+def _taggings(tags: Scores) -> tuple[list[list[str]], Scores]:
+    """The best types, and the same with a doubtful word as another part of speech; each with its weight."""
+    best = [all_tags()[column] for column in tags.argmax(axis=1)]
+    gaps = tags.max(axis=1, keepdims=True) - tags
+    doubts = sorted(
+        (float(gaps[i, column]), i, all_tags()[column])
+        for i, column in np.argwhere(gaps < _DOUBT).tolist()
+        if _kind(all_tags()[column]) != _kind(best[i])
+    )[:_OTHER_TAGGINGS]
+    others = [[*best[:i], name, *best[i + 1 :]] for _, i, name in doubts]
+    return [best, *others], log_softmax(np.array([0, *(-gap for gap, _, _ in doubts)], np.float32))
+
+
+def _kind(tag: str) -> str:
+    return tag[:8] if tag.startswith("verb") else tag.partition(".")[0]
 
 
 def _floor(scores: Scores, margin: float) -> Scores:
@@ -160,8 +197,18 @@ def _words(tokens: Sequence[Token], tags: Scores, lexicon: Lexicon, width: Width
                     break
                 score += as_part[last]
                 text = " ".join(token.text for token in tokens[start : last + 1])
-                words[lexicon.word(text, name, (start, last + 1))] = score
+                if _may_be_unit(tokens[start : last + 1], lexicon) or lexicon.count(text):
+                    words[lexicon.word(text, name, (start, last + 1))] = score
     return words
+
+
+def _may_be_unit(tokens: Sequence[Token], lexicon: Lexicon) -> bool:
+    """A new multiword unit starts with a preposition, or has an unknown word, a digit or a later capital."""
+    return (
+        "prep" in lexicon.entries.get(tokens[0].text.lower(), {})
+        or any(not token.text.isalpha() or not lexicon.count(token.text) for token in tokens)
+        or any(not token.text.islower() for token in tokens[1:])
+    )
 
 
 def _features(tokens: Sequence[Token], tags: Sequence[str], lexicon: Lexicon) -> Codes:

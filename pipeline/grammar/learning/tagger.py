@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pipeline.grammar.formalism.lexicon import Lexicon
+from pipeline.grammar.formalism.lexicon import WELL_KNOWN, Lexicon
 from pipeline.grammar.formalism.notation import dutch_definitions
 from pipeline.grammar.formalism.tags import PART
 from pipeline.grammar.formalism.text import Token
@@ -22,8 +22,16 @@ from pipeline.grammar.learning.hashed import (
     with_classes,
 )
 
-_WELL_KNOWN = 8  # from this many uses on, a word has only the types that it was seen with
-_HOMONYMS = {"verb.infinitive": "verb.present.pl", "verb.present.pl": "verb.infinitive"}
+_HOMONYMS = {
+    "verb.infinitive": "verb.present.pl", "verb.present.pl": "verb.infinitive",
+    "verb.present.1": "verb.imperative", "verb.imperative": "verb.present.1",
+}  # fmt: skip
+_FINITE = ("verb.present", "verb.past", "verb.imperative")
+_ENDINGS = {  # what an unseen form must look like to have a type, so that agreement holds for it too
+    "verb.present.3": r".*t", "verb.present.sg": r".*t", "verb.present.pl": r".*n", "verb.past.pl": r".*en",
+    "verb.infinitive": r".*n", "verb.present.1": r".*(?<![^aeiou]en)(?<!t)", "verb.past.sg": r".*(?<!en)",
+}  # fmt: skip
+_VERB_BONUS = 5.0  # nearly every sentence has a finite verb, which a tagger of single words cannot know
 
 
 @cache
@@ -42,18 +50,36 @@ def gold_tags(example: Example) -> list[str]:
 def tag(tokens: Sequence[Token], lexicon: Lexicon, tagger: Classifier) -> Scores:
     """Log probabilities (words, types). What the lexicon knows for sure overrules the context."""
     scores = tagger.scores(with_classes(_features(tokens, lexicon, [""] * len(tokens)), len(all_tags())))
-    for row, token in zip(scores, tokens, strict=True):
-        seen = lexicon.entries.get(token.text.lower(), {})
-        sure = lexicon.count(token.text) >= _WELL_KNOWN
-        row[_excluded(frozenset(seen), sure, token.text[0].isupper() and token is not tokens[0])] = -1e4
+    finite = np.array([name.startswith(_FINITE[:2]) for name in all_tags()])
+    as_verb = np.full_like(scores, -1e4)
+    for row, hope, token in zip(scores, as_verb, tokens, strict=True):
+        form, capital = token.text.lower(), token.text[0].isupper() and token is not tokens[0]
+        seen = frozenset(lexicon.entries.get(form, {}))
+        for name, ending in _ENDINGS.items():
+            if name not in seen and not re.fullmatch(ending, form):
+                row[all_tags().index(name)] = -1e4
+        row[_excluded(seen, False, capital)] = -1e4
+        if not capital and all(name.startswith(("noun", "name", "verb", "adj")) for name in seen):
+            hope[finite] = row[finite]
+        row[_excluded(seen, lexicon.count(form) >= WELL_KNOWN, capital)] = -1e4
     ends = [False, *(_may_end_unit(before, token, lexicon) for before, token in pairwise(tokens))]
     scores[[i == 0 or not any(ends[i : i + 3]) for i in range(len(tokens))], all_tags().index(PART)] = -1e4
+    # Neither "Jan en Marie" nor "Femke groet Daan" is one name.
+    for i, (before, token) in enumerate(pairwise(tokens), 1):
+        joins_names = token.text == "en" and "name.sg.de" in lexicon.entries.get(before.text.lower(), {})
+        is_second = i == 1 and token.text.islower() and token.text.endswith(("t", "de", "te"))
+        verb_uses = lexicon.entries.get(token.text, {}).get("verb.present.3", ("", 0))[1]
+        if joins_names or (is_second and (verb_uses or lexicon.count(token.text)) < WELL_KNOWN):
+            scores[i, all_tags().index(PART)] = -1e4
+    if not any(all_tags()[column].startswith(_FINITE) for column in scores.argmax(axis=1)):
+        likeliest = (as_verb.max(axis=1) - scores.max(axis=1)).argmax()
+        scores[likeliest] = np.maximum(scores[likeliest], as_verb[likeliest] + _VERB_BONUS)
     return log_softmax(scores)
 
 
 def _may_end_unit(before: Token, token: Token, lexicon: Lexicon) -> bool:
     """A common word ends a multiword unit only as it did in the treebank: "Jan de man" is no name."""
-    is_common = token.text.islower() and lexicon.count(token.text) >= _WELL_KNOWN
+    is_common = token.text.islower() and lexicon.count(token.text) >= WELL_KNOWN
     return (
         not is_common or before.text[0].isdigit() or (before.text.lower(), token.text) in lexicon.unit_endings
     )
@@ -61,16 +87,25 @@ def _may_end_unit(before: Token, token: Token, lexicon: Lexicon) -> bool:
 
 @cache
 def _excluded(seen: frozenset[str], sure: bool, capital: bool) -> list[int]:
-    """A known noun keeps its gender and number, and a well-known word all of its types."""
+    """A known noun or finite verb keeps its attributes, and a well-known word all of its types."""
     allowed = {PART, "conj", *seen, *(_HOMONYMS[tag] for tag in seen if tag in _HOMONYMS)}
     allowed |= {tag for tag in all_tags() if "multiword" in tag or (capital and tag.startswith("name"))}
     if any(tag.startswith("prep") for tag in seen):
         allowed |= {"prep", "prep.stranded", "particle"}
     is_noun = any(tag.startswith("noun.") and "multiword" not in tag for tag in seen)
+    sure = sure or any(tag.startswith("pron.") for tag in seen)
+    is_open = bool(seen) and all(tag.startswith(("noun", "name", "verb")) for tag in seen)
+    is_finite = any(tag.startswith(_FINITE) for tag in seen)
     return [
         column
         for column, tag in enumerate(all_tags())
-        if tag not in allowed and (sure or (is_noun and tag.startswith("noun")))
+        if tag not in allowed
+        and (
+            sure
+            or (is_open and not tag.startswith(("noun", "verb", "adj", "adv", "particle")))
+            or (is_noun and tag.startswith("noun"))
+            or (is_finite and tag.startswith(_FINITE))
+        )
     ]
 
 

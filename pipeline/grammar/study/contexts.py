@@ -3,14 +3,16 @@
 import gzip
 import io
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
 from pipeline import maxent
 from pipeline.grammar.charts.outline import Member, Outline, Phrase
 from pipeline.grammar.formalism.treebank import Example
+from pipeline.grammar.learning.associations import Associations
 from pipeline.grammar.learning.features import GENERATION, PARSING, features
 from pipeline.grammar.learning.model import Model
 from pipeline.grammar.learning.scoring import concept_overlap, gtm
@@ -27,7 +29,7 @@ _SOURCES = [
         file
         for folder in ("formalism", "charts", "learning")
         for file in sorted(Path(__file__).parents[1].glob(f"{folder}/*.*"))
-        if file.name != "features.py"
+        if file.name not in ("features.py", "associations.py")
     ),
 ]
 
@@ -46,9 +48,12 @@ class Scored:
     def qualities(self) -> list[float]:
         return [hits / max(size, 1) for hits, size in zip(self.hits, self.sizes, strict=True)]
 
-    def context(self, direction: str) -> maxent.Context:
-        pairs = zip(self.outlines, self.qualities, strict=True)
-        return maxent.Context([maxent.Derivation(features(o, direction), quality) for o, quality in pairs])
+    def context(self, direction: str, associations: Associations) -> maxent.Context:
+        """Without the phrases that all candidates have, since those change no probability."""
+        common = set.intersection(*(set(outline.phrases) for outline in self.outlines))
+        outlines = [replace(o, phrases=[p for p in o.phrases if p not in common]) for o in self.outlines]
+        pairs = zip(outlines, self.qualities, strict=True)
+        return maxent.Context([maxent.Derivation(features(o, direction, associations), q) for o, q in pairs])
 
 
 def scored(model: Model, example: Example, direction: str) -> Scored:
@@ -63,7 +68,7 @@ def scored(model: Model, example: Example, direction: str) -> Scored:
         candidates = model.readings(example.tokens)
         results = [concept_overlap(model.triples(c.derivation), example.triples) for c in candidates]
     else:
-        candidates = model.realisations(example.tree)
+        candidates = model.realisations(model.logical_form(example.tree))
         results = [(gtm(c.derivation.spoken, words), 1) for c in candidates]
     hits, sizes = zip(*results, strict=True)
     return Scored(
@@ -119,7 +124,7 @@ def _lines(results: Mapping[str, list[Scored]]) -> Iterator[str]:
 
 
 def _read(content: bytes) -> Mapping[str, list[Scored]]:
-    results: dict[str, list[Scored]] = {direction: [] for direction in DIRECTIONS}
+    results: dict[str, list[Scored]] = defaultdict(list)
     with gzip.open(io.BytesIO(content), "rt", encoding="utf-8") as file:
         for direction, words, rows, outlines, *rest in map(json.loads, file):
             phrases = [tuple(map(Member._make, row)) for row in rows]

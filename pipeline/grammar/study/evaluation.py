@@ -10,7 +10,7 @@ import numpy as np
 from pipeline.grammar.dutch import Dutch
 from pipeline.grammar.formalism.text import tokenise
 from pipeline.grammar.formalism.treebank import Example
-from pipeline.grammar.learning.features import GENERATION, PARSING, features
+from pipeline.grammar.learning.features import GENERATION, PARSING
 from pipeline.grammar.study.contexts import DIRECTIONS, Progress, scored
 
 SHORT = 15  # words, punctuation aside: the length up to which the headline figures are given
@@ -43,7 +43,8 @@ def evaluate(dutch: Dutch, examples: Sequence[Example], model: str, progress: Pr
     for done, example in enumerate(examples, 1):
         for direction in DIRECTIONS:
             found = scored(dutch.model, example, direction)
-            best = int(np.argmax([ranker.score(features(outline, direction)) for outline in found.outlines]))
+            candidates = found.context(direction, dutch.associations).derivations
+            best = int(np.argmax([ranker.score(candidate.features) for candidate in candidates]))
             chosen[direction].append((found.hits[best], found.sizes[best], found.complete[best]))
         progress("Parsing and generating", done, len(examples))
     (hits, sizes, parsed), (gtms, _, generated) = (np.array(chosen[d]).T for d in (PARSING, GENERATION))

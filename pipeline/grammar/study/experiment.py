@@ -1,9 +1,11 @@
 """The slides' experiment: does one model for both directions do as well as one for each?"""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,17 @@ from pipeline import maxent
 from pipeline.errors import SegueError
 from pipeline.grammar.dutch import CHECKPOINT, MODELS, REVERSIBLE, Dutch
 from pipeline.grammar.formalism.treebank import read_treebank
-from pipeline.grammar.learning.features import GENERATION, OTHER_FRONTING, PARSING, SUBJECT_FRONTING, kind
+from pipeline.grammar.learning.features import (
+    GENERATION,
+    OTHER_FRONTING,
+    PARSING,
+    SUBJECT_FRONTING,
+    is_guides,
+    kind,
+)
 from pipeline.grammar.study.contexts import DIRECTIONS, Progress, Scored, cached, score_all
 from pipeline.grammar.study.evaluation import SHORT
+from pipeline.grammar.study.pairs import judge_pairs
 from pipeline.grammar.study.training import VARIANCE, TrainingData, fingerprint, training_candidates
 from pipeline.maxent.data import Floats
 from pipeline.maxent.validation import resampled
@@ -25,16 +35,18 @@ RESULTS = CHECKPOINT / "experiment.json"
 CURVE = (10, 30, 100, 300, 1000)  # contexts of the scarce direction
 REPEATS = 3
 GRAFTED = 15
+UNGUIDED = "unguided"  # the reversible ranker, trained without the guides' scores
 
 
 class _Task:
     """The test candidates of one direction. All systems are scored on the same resamples: they pair up."""
 
-    def __init__(self, contexts: Sequence[Scored], direction: str) -> None:
-        self.data = maxent.Dataset.of(context.context(direction) for context in contexts)
-        self.hits = np.concatenate([context.hits for context in contexts])
-        self.sizes = np.concatenate([context.sizes for context in contexts])
-        self.complete = np.concatenate([context.complete for context in contexts])
+    def __init__(self, contexts: Sequence[Scored], data: maxent.Dataset, longest: float) -> None:
+        kept = [number for number, context in enumerate(contexts) if context.words <= longest]
+        self.data = data.subset(kept)
+        self.hits = np.concatenate([contexts[number].hits for number in kept])
+        self.sizes = np.concatenate([contexts[number].sizes for number in kept])
+        self.complete = np.concatenate([contexts[number].complete for number in kept])
 
     def scores(self, choices: Floats) -> Floats:
         """From 0 to 100, on the test set and then on each resample. `choices` are the chances of a pick."""
@@ -50,7 +62,7 @@ class _Task:
         systems = {
             "random": self.of(maxent.Ranker({})),
             "search order": self.scores(first),
-            **{name: self.of(rankers[name]) for name in (PARSING, GENERATION, REVERSIBLE)},
+            **{name: self.of(rankers[name]) for name in (PARSING, GENERATION, UNGUIDED, REVERSIBLE)},
             "oracle": self.scores(self.data.best(self.data.quality)),
         }
         coverage = rankers[REVERSIBLE].choices(self.data) @ self.complete / len(self.data)
@@ -63,6 +75,7 @@ class _Task:
                 for name, scores in systems.items()
                 if name != REVERSIBLE
             },
+            "unguided_minus_search_order": _interval(systems[UNGUIDED] - systems["search order"]),
         }
 
 
@@ -120,8 +133,14 @@ def run_experiment(train: Path, test: Path, checkpoint: Path, progress: Progress
     training = TrainingData.of(training_candidates(examples, progress))
     inputs = [fingerprint(held_out), checkpoint / "grammar.json.gz", checkpoint / "guides.npz"]
     candidates = cached(inputs, lambda: score_all(dutch.model, held_out, "Test candidates", progress))
-    every = {d: _Task(candidates[d], d) for d in DIRECTIONS}
-    short = {d: _Task([c for c in candidates[d] if c.words <= SHORT], d) for d in DIRECTIONS}
+    every, short = {}, {}
+    for d in DIRECTIONS:
+        data = maxent.Dataset.of(context.context(d, dutch.associations) for context in candidates[d])
+        every[d], short[d] = _Task(candidates[d], data, math.inf), _Task(candidates[d], data, SHORT)
+    own = [column for column, name in enumerate(training.data.names) if not is_guides(name)]
+    unguided = replace(training, data=training.data.with_features(own)).fit(training.rows[REVERSIBLE])
+    rankers = {**dutch.rankers, UNGUIDED: unguided}
+    words = [node.word for e in held_out for node in dutch.model.logical_form(e.tree).walk() if node.word.tag]
     grafted = {}
     for done, name in enumerate(MODELS):
         progress("Grafting", done, len(MODELS))
@@ -134,7 +153,7 @@ def run_experiment(train: Path, test: Path, checkpoint: Path, progress: Progress
             name: {
                 "max_words": limit,
                 "sentences": len(tasks[PARSING].data),
-                **{direction: task.table(dutch.rankers) for direction, task in tasks.items()},
+                **{direction: task.table(rankers) for direction, task in tasks.items()},
             }
             for name, limit, tasks in (("short", SHORT, short), ("all", None, every))
         },
@@ -149,6 +168,8 @@ def run_experiment(train: Path, test: Path, checkpoint: Path, progress: Progress
             }
             for name, ranker in dutch.rankers.items()
         },
+        "minimal_pairs": judge_pairs(dutch),
+        "spelled": round(100 * mean(w.form.lower() not in ("", w.lemma.lower()) for w in words), 2),
     }
 
 

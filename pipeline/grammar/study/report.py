@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pipeline.grammar.learning.features import GENERATION, PARSING
+from pipeline.grammar.study.pairs import pairs_report
 
 MEASURES = {PARSING: "Concept accuracy", GENERATION: "GTM"}
 SYSTEMS = {
@@ -11,6 +12,7 @@ SYSTEMS = {
     "search order": "Search order, no ranker",
     "parsing": "Parsing-only",
     "generation": "Generation-only",
+    "unguided": "Reversible, no guide scores",
     "reversible": "Reversible",
     "oracle": "Oracle",
 }
@@ -69,6 +71,10 @@ def report(results: Mapping[str, Any]) -> str:
     for subset in results["lengths"].values():
         lengths = f"up to {subset['max_words']} words" if subset["max_words"] else "all lengths"
         parts += [f"{subset['sentences']} sentences of {lengths}, with 95% intervals:", scores_table(subset)]
+        gains = [f"{interval(subset[d]['unguided_minus_search_order'], '+')} in {d}" for d in MEASURES]
+        parts.append(f"Without the guides' scores, the ranker minus the search order: {', '.join(gains)}.")
+    parts.append(f"{results['spelled']:.1f}% of the words keep their spelling in the logical form.")
+    parts.append(pairs_report(results["minimal_pairs"]))
     parts += ["Learning curves:", *(curve_table(*curve) for curve in results["curves"].items())]
     parts += ["The features that grafting selects first:", features_table(results["features"])]
     return "\n\n".join(parts)

@@ -9,19 +9,20 @@ import numpy as np
 
 from pipeline import maxent
 from pipeline.errors import SegueError
+from pipeline.grammar.charts.outline import Outline, Outliner
 from pipeline.grammar.dutch import MODELS, REVERSIBLE, Dutch
-from pipeline.grammar.formalism.lexicon import Lexicon
-from pipeline.grammar.formalism.rules import Rule
 from pipeline.grammar.formalism.treebank import Example, read_treebank
-from pipeline.grammar.learning.induction import induce_rules
+from pipeline.grammar.learning.associations import Associations
+from pipeline.grammar.learning.induction import gold_derivations, induce_rules
 from pipeline.grammar.learning.model import VERSION, Model
 from pipeline.grammar.study.contexts import DIRECTIONS, Progress, Scored, cached, score_all
 from pipeline.grammar.study.evaluation import SHORT, evaluate
 from pipeline.store.cards import Card
 
+GOLD = "gold"
 FOLDS = 2
 LONGEST = 15  # words; longer sentences shape the grammar and the guides, but not the rankers
-VARIANCE = 0.1
+VARIANCE = 0.08
 MIN_CONTEXTS = 3
 FEWEST_TREES = 20
 CREDIT = (
@@ -39,12 +40,17 @@ class TrainingData:
 
     @classmethod
     def of(cls, candidates: Mapping[str, list[Scored]]) -> "TrainingData":
+        folds = [associations(candidates, fold) for fold in range(FOLDS)]
         useful = [
-            (d, s) for d in DIRECTIONS for s in candidates[d] if max(s.qualities) > min(s.qualities) + 1e-9
+            (direction, scored, folds[fold])
+            for direction in DIRECTIONS
+            for fold in range(FOLDS)
+            for scored in candidates[f"{direction} {fold}"]
+            if max(scored.qualities) > min(scored.qualities) + 1e-9
         ]
-        data = maxent.Dataset.of(scored.context(direction) for direction, scored in useful).centred()
+        data = maxent.Dataset.of(scored.context(d, counted) for d, scored, counted in useful).centred()
         data = data.with_features(np.flatnonzero(data.relevance() >= MIN_CONTEXTS))
-        first = sum(direction == DIRECTIONS[0] for direction, _ in useful)
+        first = sum(direction == DIRECTIONS[0] for direction, *_ in useful)
         return cls(
             data,
             {
@@ -57,25 +63,39 @@ class TrainingData:
     def fit(self, rows: Sequence[int], start: maxent.Ranker | None = None) -> maxent.Ranker:
         """Weights are rounded as they are stored, so that every figure is of the weights that ship."""
         ranker = maxent.train(
-            self.data.subset(rows), variance=VARIANCE, min_contexts=MIN_CONTEXTS, tolerance=1e-6, start=start
+            self.data.subset(rows),
+            variance=VARIANCE,
+            min_contexts=MIN_CONTEXTS,
+            tolerance=1e-6,
+            start=start,
+            scaled=True,
         )
         return maxent.Ranker({name: round(w, 3) for name, w in ranker.weights.items() if abs(w) >= 0.005})
 
 
 def training_candidates(examples: Sequence[Example], progress: Progress) -> Mapping[str, list[Scored]]:
-    """Candidates for each sentence from a model that never saw it, so that they are as flawed as in use."""
+    """Candidates for each sentence from a model that never saw it, so that they are as flawed as in use.
+
+    They are listed by direction and fold; under GOLD is each sentence's gold derivation.
+    """
 
     def compute() -> dict[str, list[Scored]]:
-        rules = _rules(examples, progress)
-        results: dict[str, list[Scored]] = {direction: [] for direction in DIRECTIONS}
+        progress("Inducing the rules", 0, 1)
+        derivations = gold_derivations(examples)
+        rules = induce_rules(derivations)
+        results = {
+            GOLD: [
+                Scored(len(e.tokens), [Outline(Outliner(e.tokens).phrases(d) if d else [], {})], [], [], [])
+                for e, d in zip(examples, derivations, strict=True)
+            ]
+        }
         for fold in range(FOLDS):
             progress("Training the guides of the folds", fold, FOLDS)
-            model = Model.fit([example for i, example in enumerate(examples) if i % FOLDS != fold], rules)
-            held_out = [example for example in examples[fold::FOLDS] if len(example.tokens) <= LONGEST]
-            for direction, scored in score_all(
-                model, held_out, f"Candidates of fold {fold + 1}", progress
-            ).items():
-                results[direction] += scored
+            folds = [_fold(number, len(example.tokens)) for number, example in enumerate(examples)]
+            model = Model.fit([e for e, its in zip(examples, folds, strict=True) if its != fold], rules)
+            held_out = [e for e, its in zip(examples, folds, strict=True) if its == fold]
+            found = score_all(model, held_out, f"Candidates of fold {fold + 1}", progress)
+            results |= {f"{direction} {fold}": found[direction] for direction in DIRECTIONS}
         return results
 
     return cached([fingerprint(examples), FOLDS, LONGEST], compute)
@@ -85,9 +105,15 @@ def fingerprint(examples: Sequence[Example]) -> str:
     return hashlib.sha256(repr([(example.text, example.tree) for example in examples]).encode()).hexdigest()
 
 
-def _rules(examples: Sequence[Example], progress: Progress) -> dict[Rule, int]:
-    progress("Inducing the rules", 0, 1)
-    return induce_rules(examples, Lexicon.induce(examples))
+def _fold(number: int, words: int) -> int:
+    """A long sentence is in no fold, so the guides of every fold learn from it."""
+    return number % FOLDS if words <= LONGEST else -1
+
+
+def associations(candidates: Mapping[str, list[Scored]], without: int | None = None) -> Associations:
+    """Counted in the gold derivations, but for those of one fold."""
+    kept = (gold for i, gold in enumerate(candidates[GOLD]) if _fold(i, gold.words) != without)
+    return Associations.fit(phrase for gold in kept for phrase in gold.outlines[0].phrases)
 
 
 def train(treebank: Path, dev: Path, out: Path, progress: Progress) -> Dutch:
@@ -96,12 +122,15 @@ def train(treebank: Path, dev: Path, out: Path, progress: Progress) -> Dutch:
     if len(examples) < FEWEST_TREES:
         raise SegueError(f"{treebank} has {len(examples)} trees, and training needs {FEWEST_TREES}")
     out.mkdir(parents=True, exist_ok=True)
-    data = TrainingData.of(training_candidates(examples, progress))
+    candidates = training_candidates(examples, progress)
+    data = TrainingData.of(candidates)
     rankers = {}
     for done, name in enumerate(MODELS):
         progress("Training the rankers", done, len(MODELS))
         rankers[name] = data.fit(data.rows[name])
-    dutch = Dutch(Model.fit(examples, _rules(examples, progress)), rankers)
+    progress("Training the guides", 0, 1)
+    model = Model.fit(examples, induce_rules(gold_derivations(examples)))
+    dutch = Dutch(model, rankers, associations(candidates))
     dutch.save(out)
     short = [example for example in held_out if len(example.tokens) <= SHORT]
     card = {
