@@ -15,7 +15,7 @@ from pipeline.generator.models import Models
 from pipeline.turns import AUTO, CONTEXT, PLAIN, Turn
 
 PLAIN_CANDIDATES = 4  # plain replies hardly differ
-STYLED_CANDIDATES = 8
+STYLED_CANDIDATES = 6
 
 
 @dataclass(frozen=True)

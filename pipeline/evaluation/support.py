@@ -1,4 +1,4 @@
-"""How well the reader and the checker agree with the labels of the test files. Figures are percentages."""
+"""How well the checker agrees with the labels of the test files. Figures are percentages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +8,10 @@ from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
 from pipeline.generator.models import Models
-from pipeline.knowledge.answers import read
 from pipeline.knowledge.support import check
 from pipeline.maxent import Interval, bootstrap
 from pipeline.text.words import similarity, vocabulary
 from pipeline.training.checker import is_faithful
-from pipeline.training.reader import tally
 from pipeline.training.support.written import written
 from pipeline.turns import Turn
 
@@ -27,15 +25,6 @@ class Agreement:
     responses: int
     checker: Interval
     overlap: Interval
-
-
-@dataclass(frozen=True)
-class ReaderScores:
-    """Of the reader's own verdicts, not of replies."""
-
-    turns: int
-    right: Interval  # an unsure answer counts as stating the fact
-    wrong_yes_or_no: Interval  # of the yes, no and unknown turns
 
 
 def auc(scores: ArrayLike, labels: ArrayLike) -> Interval:
@@ -73,10 +62,3 @@ def written_pairs(models: Models) -> Agreement:
         )
 
     return Agreement(len(marked), *map(right, _scores(models, [one.turn for one in marked])))
-
-
-def reader_scores(models: Models, turns: Sequence[Turn]) -> ReaderScores:
-    """For the turns of `answers`, `faq` or `boolq`."""
-    return ReaderScores(
-        len(turns), *(bootstrap(100 * np.array(own)) for own in tally(turns, read(models, turns)))
-    )

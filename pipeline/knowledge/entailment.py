@@ -17,7 +17,7 @@ from torch import Tensor
 
 from pipeline.generator.models import Models
 from pipeline.knowledge.entailment_inputs import Encoded, Pair, Pieces
-from pipeline.knowledge.entailment_model import KIND, VERDICT, WORD, Network, Published
+from pipeline.knowledge.entailment_model import KIND, SENSE, VERDICT, WORD, Network, Published
 from pipeline.pretrained import calibration as ordinary
 from pipeline.pretrained.hub import ENTAILMENT
 from pipeline.runtime.errands import Errands
@@ -46,6 +46,7 @@ class Logits:
     verdicts: Floats
     words: Floats  # [the text's tokens, verdicts]
     ends: NDArray[np.int32]  # the character where each of those ends
+    sense: float  # the log-odds that the text is sound
 
 
 class Entailment:
@@ -109,7 +110,8 @@ class Entailment:
     def _logits(self, encoded: Encoded, found: Floats) -> Logits:
         parts = found[0, KIND], found[0, VERDICT], found[encoded.text, WORD]
         kinds, verdicts, words = (part.copy() for part in parts)
-        return Logits(kinds, verdicts, words, np.array(encoded.ends, np.int32))
+        sound, unsound = found[0, SENSE].tolist()
+        return Logits(kinds, verdicts, words, np.array(encoded.ends, np.int32), sound - unsound)
 
     def _embedded(self, encoded: Encoded) -> Tensor:
         return self._words[list(encoded.ids)][None].float()

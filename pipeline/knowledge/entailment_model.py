@@ -20,12 +20,13 @@ WIDTH, HEADS, LAYERS, BUCKETS = 768, 12, 12, 256
 LONGEST = 256  # tokens
 SCALE = (3 * WIDTH // HEADS) ** -0.5  # a score has three terms
 FROZEN, RANK = 4, 16  # the lower layers have no deltas
-# Every token has three sets of logits. The first two are read at the first token, for the whole text.
+# Every token has four sets of logits. All but WORD are read at the first token, for the whole text.
 KIND = slice(0, len(ANSWERS))
 VERDICT = slice(KIND.stop, KIND.stop + len(VERDICTS))
 WORD = slice(VERDICT.stop, VERDICT.stop + len(VERDICTS))
+SENSE = slice(WORD.stop, WORD.stop + 2)  # a sentence is sound, or it is false, silly or tactless
 # The published class that each logit starts as: 0 is entailment, 1 neutral and 2 contradiction.
-_STARTS_AS = [1, 0, 2, 2, 1, 1] + 2 * [0, 2, 1, 1]
+_STARTS_AS = [1, 0, 2, 2, 1, 1] + 2 * [0, 2, 1, 1] + [0, 2]
 
 Shifted = Callable[[Tensor, Tensor], Tensor]
 
@@ -127,7 +128,7 @@ class Network(nn.Module):
         self.norm = published.norm("deberta.embeddings")
         self.layers = nn.ModuleList(Layer(published, index, positions) for index in range(LAYERS))
         self.pooler: nn.Module = Tuned(published.linear("pooler.dense"))
-        self.heads, classes = nn.Linear(2 * WIDTH, WORD.stop), published.linear("classifier")
+        self.heads, classes = nn.Linear(2 * WIDTH, SENSE.stop), published.linear("classifier")
         self.heads.weight.data = F.pad(classes.weight[_STARTS_AS], (0, WIDTH)) / 2
         self.heads.bias.data.zero_()
 

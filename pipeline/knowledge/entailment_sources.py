@@ -11,7 +11,7 @@ from pipeline.generator.models import Models
 from pipeline.knowledge.embeddings import Vectors, embeddings
 from pipeline.knowledge.entailment import Floats, tokenizer
 from pipeline.knowledge.entailment_inputs import Pieces, joined
-from pipeline.text.words import content_words
+from pipeline.text.words import content_words, vocabulary
 
 WINDOW = 150  # tokens of knowledge in one pass
 SHORT_LEAD = 20  # tokens; an opening line this short is always read, since it names the subject
@@ -52,6 +52,7 @@ class Source:
                     start = spans.pop()[0]
                 spans.append((start, end))
             self.sentences += [text[start:end] for start, end in spans]
+        self.vocabulary = vocabulary(self.sentences)
         self._sizes = [pieces.count(sentence) + 1 for sentence in self.sentences]
         self.having: dict[str, list[int]] = defaultdict(list)  # for each stem, its sentences
         self._searched = list(_with_subjects(self.sentences))

@@ -88,3 +88,4 @@ class Checked:
     supports: tuple[Support, ...] = ()  # one for each segment
     faithfulness: float | None = None  # the probability that every claim is supported
     contradiction: float = 0.0  # the probability that some claim is contradicted
+    sense: float = 1.0  # the probability that no sentence is false, silly or tactless

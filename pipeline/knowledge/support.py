@@ -5,20 +5,22 @@ The model reads sentences, never segments, and remembers them. So dividing a res
 
 import math
 from collections.abc import Sequence
+from statistics import geometric_mean
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
 from pipeline.generator.models import Models
 from pipeline.knowledge.entailment import Entailment, Floats, entailment
 from pipeline.knowledge.entailment_inputs import Pair
-from pipeline.knowledge.entailment_sources import Source, source, stems
+from pipeline.knowledge.entailment_sources import Source, source
 from pipeline.knowledge.findings import CONTRADICTED, SUPPORTED, VERDICTS, Checked, Support
 from pipeline.knowledge.support_claims import Claim, claims
+from pipeline.text.words import similarity
 from pipeline.turns import Segment, Turn
 
 FINE, FAULTS = [0, 3], [1, 2]  # in VERDICTS: supported and no claim; contradicted and not in the knowledge
-TRUST, NEW_WORDS, SURENESS = 0.5, 0.4, 24  # of faithfulness; chosen on dev
+EVEN, STEEPNESS, SURENESS = 0.25, 2, 24  # of faithfulness; chosen on dev
 AHEAD = 24  # responses; fewer than `source` keeps
 Part = tuple[Claim, str, Floats]  # a segment's text within one sentence, and the probabilities of VERDICTS
 
@@ -61,24 +63,28 @@ def _check(models: Models, turn: Turn, segments: Sequence[Segment]) -> Checked:
             parts[i].append(part)
     rows = [verdicts(model, claim) for claim in found]
     contradiction = 1 - math.prod((1 - float(row[1]) for row in rows), start=1.0)
-    return Checked(
-        tuple(_support(known, own) for own in parts), _faithfulness(known, found, rows), contradiction
-    )
+    sense = math.prod((float(expit(model.logits(claim.pair).sense)) for claim in found), start=1.0)
+    supports = tuple(_support(known, own) for own in parts)
+    return Checked(supports, _faithfulness(model, known, found, rows), contradiction, sense)
 
 
 def verdicts(model: Entailment, claim: Claim) -> Floats:
     return softmax(model.logits(claim.pair).verdicts / model.calibration.verdict_temperature)
 
 
-def _faithfulness(known: Source, found: Sequence[Claim], rows: Sequence[Floats]) -> float:
-    """The model decides the side of 0.5, and words that the knowledge lacks order the responses on it.
+def _faithfulness(model: Entailment, known: Source, found: Sequence[Claim], rows: Sequence[Floats]) -> float:
+    """The sentences' verdicts decide the side of 0.5. The words, supported and shared, order each side.
 
     Doubts are averaged, or length alone would sink a response. A sure contradiction is never averaged away.
     """
-    fine = math.prod(max(float(row[FINE].sum()), 1e-4) ** (TRUST / len(rows)) for row in rows)
-    used = [stem for claim in found for stem in stems(claim.pair.text)]
-    new = sum(stem not in known.having for stem in used) / max(len(used), 1)
-    return min([fine * (1 - NEW_WORDS * new**0.5), *(1 - float(row[1]) ** SURENESS for row in rows)])
+    if not found:
+        return 1.0
+    fine = geometric_mean(min(max(float(row[FINE].sum()), 1e-4), 1 - 1e-4) for row in rows)
+    words = np.concatenate([model.logits(claim.pair).words for claim in found])
+    supported = float(softmax(words, -1)[:, 0].sum()) / max(len(words), 1)
+    shared = similarity(" ".join(claim.pair.text for claim in found), known.vocabulary)
+    side = float(expit(STEEPNESS * (logit(fine) - logit(EVEN))))
+    return min(side / 2 + (supported + shared) / 4, *(1 - float(row[1]) ** SURENESS for row in rows))
 
 
 def _parts(model: Entailment, claim: Claim, segments: Sequence[Segment]) -> dict[int, Part]:

@@ -14,21 +14,25 @@ _OPEN = re.compile(
     r"|(?:what do you know|what can you tell me|tell me(?: more)?) about (?:it|them|him|her|that|this))\W*$"
 )
 _FILLER = re.compile(
-    r"^(?:(?:oh|ah|well|wow|actually|sadly|alas|unfortunately|regrettably|happily|luckily|thankfully|sorry|"
+    r"^(?:(?:oh|ooh|ah|aha|whoops|oops|well|wow|goodness|gosh|believe it or not|shockingly|"
+    r"actually|sadly|alas|unfortunately|regrettably|happily|luckily|thankfully|sorry|"
     r"oddly|amazingly|surprisingly|astonishingly|incredibly|remarkably|strangely|apparently|honestly|in fact|"
     r"good news|i'm (?:so )?sorry|i am sorry|i'm afraid|i am afraid|afraid|i regret|i fear)\b"
     r"(?: enough| that| but)?[,!.:]?(?: but)? )+"
 )
 _NOT = r"(?:n't|not| not)"
 _UNKNOWN = re.compile(
-    rf"\b(?:i|we) (?:really |honestly |just )?(?:(?:do|ca|can|could|would){_NOT} "
+    rf"\b(?:i|we) (?:really |honestly |just |actually )?(?:(?:do|ca|can|could|would){_NOT} "
     r"(?:really |even |actually |quite )?(?:know|say|tell|confirm|see|find|give|name|quote)"
-    r"|haven't been (?:told|given))"
+    rf"|have{_NOT} been (?:told|given|informed|advised))"
+    rf"|\bwe (?:are (?:unable|not able) to (?:say|confirm|state|advise)"
+    rf"|(?:do{_NOT} (?:have|hold)|have no|hold no) (?:any |that |the )?"
+    r"(?:information|details|record|data|figure))"
     rf"|\bi(?: (?:do|have){_NOT}| have no| have nothing| hold no| lack| wasn't told"
     r"| wish i (?:knew|could tell)|(?:'m| am) (?:not sure|unsure|unable|not able|not told)|'ve no"
     r"| cannot (?:provide|state))"
     rf"|\b(?:is|are|was|were){_NOT} (?:given|stated|listed|mentioned|specified|recorded|known|something i)"
-    rf"|\b(?:do|does){_NOT} (?:say|mention|state|specify)"
+    rf"|\b(?:do|does){_NOT} (?:say|mention|state|specify)|\brecords do not (?:show|indicate|include)"
     r"|(?<!had )\bno (?:idea|clue|information|word on|mention|details|record)"
     r"|\bnothing (?:here|i have|says|to go on)|\bnot sure\b|\ba mystery\b|\bbeats me\b|\bunknown to me\b"
 )
@@ -39,7 +43,8 @@ _NO = re.compile(
     rf"|(?:{_WHO})'(?:s|re) not(?: (?:so|right|quite right))?)(?:{_END}| but\b| actually)|no (?:{_WHO})\b"
 )
 _YES = re.compile(
-    r"(?:yes|yeah|yep|yup)\b|(?:indeed|absolutely|certainly|sure|of course|correct|right|exactly|definitely"
+    r"(?:yes|yeah|yep|yup)\b|(?:indeed|absolutely|certainly|sure(?: thing)?|of course"
+    r"|correct|right|exactly|definitely"
     rf"|you bet|that(?:'s| is) (?:right|correct|so)|(?:{_WHO}) (?:(?:certainly|sure|really|surely) )?"
     rf"(?:{_VERB})(?: (?:indeed|be))?){_END}"
 )

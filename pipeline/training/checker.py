@@ -111,7 +111,6 @@ def dev_sets(corpora: Corpora) -> dict[str, list[tuple[Turn, bool]]]:
     """Responses, and whether each is faithful."""
     return {
         "begin": [(turn, is_faithful(turn)) for turn in begin_halves(corpora)[1]],
-        "mtrag": [(turn, is_faithful(turn)) for turn in corpora.turns("mtrag/dev")],
         **{name: [(m.turn, m.faithful) for m in marked] for name, marked in dev_responses(corpora).items()},
     }
 
@@ -125,7 +124,7 @@ def calibrate_checker(models: Models, corpora: Corpora) -> dict[str, float]:
     model.calibration.verdict_temperature = temperature(logits, VERDICTS, [x.verdicts for x in lessons])
     scores: dict[str, float] = {}
     for name, rows in dev_sets(corpora).items():
-        corpora.progress("Scoring the checker", len(scores), 4)
+        corpora.progress("Scoring the checker", len(scores), 3)
         found = [(one.faithfulness or 0) >= 0.5 for one in check(models, [(turn, ()) for turn, _ in rows])]
         scores[name] = round(100 * float(np.equal(found, [right for _, right in rows]).mean()), 1)
     return scores

@@ -49,10 +49,11 @@ def optimise(
     resume: Path | None = None,
     gains: Mapping[str, Tensor | float] | None = None,
     stop: float = 1.0,
+    decay: float = 1.0,
 ) -> None:
     """AdamW on `loss_at(step)`, with a short warm-up and linear decay. `gains` multiply some weights' rates.
 
-    It ends after the share `stop` of its steps.
+    It ends after the share `stop` of its steps. Over all its steps, the rate would lose the share `decay`.
 
     Each step seeds its own randomness, so a run that is resumed from the file `resume` ends with the
     same weights as one that was never stopped.
@@ -62,7 +63,8 @@ def optimise(
     saved = time.monotonic()
     torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(True)  # or attention is in float32, on a CPU too
     for step in range(first, round(stop * steps)):
-        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / min(20, steps / 5), 1.02 - step / steps)
+        warmth = (step + 1) / min(20, steps / 5)
+        optimiser.param_groups[0]["lr"] = rate * min(warmth, 1.02 - decay * step / steps)
         torch.manual_seed(seed * 1_000_003 + step)
         with mixed_precision(), sdpa_kernel(SDPBackend.MATH):  # quicker than flash on short texts
             value = loss_at(step)

@@ -1,16 +1,19 @@
 """Examples for the generator from the question sets: `answers`, and the public FAQs."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pipeline.knowledge.findings import CHAT, DETAIL, NO, YES
+from pipeline.knowledge.findings import CHAT, DETAIL, NO, UNKNOWN, YES
 from pipeline.text.questions import commitment
 from pipeline.training import answers
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example, tidy
 from pipeline.turns import CONTEXT, PLAIN, Turn
+
+_BARE = re.compile("Yes,|No,")
 
 
 def written(turns: Sequence[Turn]) -> list[Example]:
@@ -23,19 +26,26 @@ def written(turns: Sequence[Turn]) -> list[Example]:
 
 
 def statement(example: Example) -> list[tuple[str, str]] | None:
-    """The reply from its first knowledge segment on, if that opens a sentence and commits to nothing."""
+    """The reply from its first knowledge segment on, if that can open a sentence and commits to nothing."""
     pieces = example.pieces
     first = next((i for i, (_, module) in enumerate(pieces) if module != CONTEXT), None)
-    if first is None or not pieces[first][0][0].isupper() or (first and pieces[first - 1][0][-1] not in ".!"):
+    if first is None or (
+        first and pieces[first - 1][0][-1] not in ".!" and not _BARE.fullmatch(pieces[0][0])
+    ):
         return None
-    text = pieces[first][0]
+    text, module = pieces[first]
+    text = text[0].upper() + text[1:]
     leans = text.startswith(("But ", "And ", "Still", "I only", "If ", "All I", "What I")) or commitment(text)
-    return None if leans else pieces[first:]
+    return None if leans else [(text, module), *pieces[first + 1 :]]
 
 
 def uncommitted(examples: Sequence[Example]) -> list[Example]:
     """Replies to questions without their yes or no, and told no kind: for when the reader is unsure."""
-    return [Example.joined(e.turn, pieces) for e in examples if e.answer != CHAT and (pieces := statement(e))]
+    return [
+        Example.joined(e.turn, pieces)
+        for e in examples
+        if e.answer not in (CHAT, UNKNOWN) and (pieces := statement(e))
+    ]
 
 
 def planned(examples: Sequence[Example], rng: random.Random) -> list[Example]:

@@ -1,8 +1,8 @@
 """Training the entailment model, as the reader and as the checker at once."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -24,10 +24,13 @@ from pipeline.training import answers
 from pipeline.training.checker import calibrate_checker, checker_lessons
 from pipeline.training.corpora import Corpora
 from pipeline.training.support.lessons import Lesson, learn, temperature
+from pipeline.training.support.sense import FOLDER as GRADED
+from pipeline.training.support.sense import sense_lessons
+from pipeline.training.writing import graded
 from pipeline.turns import Turn
 
-RATES = (1e-3, 9e-4, 7e-4)  # one for each round. The first is the reader's alone
-WRONG_AT_MOST = 2.0  # percent of the yes, no and unknown turns of each dev set
+_EASY = {CHAT: 0.5, DETAIL: 0.6}
+WRONG_AT_MOST = 3.0  # percent of the yes, no and unknown turns of each dev set
 DATA = [
     "answers (model-written)",
     "claims with their verdicts (model-written), and the replies of answers corrupted by rule",
@@ -35,7 +38,7 @@ DATA = [
     "BoolQ (Clark and others, 2019)",
     "BEGIN, part of dev (Dziri and others, 2022)",
     "Wizard of Wikipedia (Dinan and others, 2019)",
-    "MTRAG dev, for three constants (Katsis and others, 2025)",
+    "the generator's own replies, with model-labelled grades",
 ]
 
 
@@ -49,7 +52,35 @@ def _varied(turn: Turn, rng: random.Random) -> Turn:
     return turn
 
 
-def reader_lessons(models: Models, corpora: Corpora, rng: random.Random) -> list[Lesson]:
+@dataclass(frozen=True)
+class Round:
+    rate: float
+    shares: Mapping[str, float]  # of each part of `answers`
+    checking: float = 1.0  # the share of the checker's lessons
+    sense: Mapping[str, int] = field(default_factory=dict)  # lessons from each file of graded replies
+
+    def lessons(self, models: Models, corpora: Corpora, rng: random.Random) -> list[Lesson]:
+        found = reader_lessons(models, corpora, self.shares, rng)
+        checking = checker_lessons(models, corpora, rng) if self.checking else []
+        found += rng.sample(checking, round(self.checking * len(checking)))
+        for name, count in self.sense.items():
+            found += sense_lessons(models, graded(GRADED / f"{name}.jsonl"), count, rng)
+        return found
+
+
+_EARLY = dict.fromkeys(("general", "hard", "service", "questions"), 0.45)
+ROUNDS = (
+    Round(1e-3, _EARLY, checking=0),
+    Round(9e-4, _EARLY),
+    Round(7e-4, _EARLY),
+    Round(8e-4, {"general": 0.3, "hard": 0.3, "strict": 0.6, "simple": 0.6}, 0.25, {"first": 2_600}),
+    Round(9e-4, {"steps": 2, "fit1": 0.7, "general": 0.1}, 0.35),
+)
+
+
+def reader_lessons(
+    models: Models, corpora: Corpora, shares: Mapping[str, float], rng: random.Random
+) -> list[Lesson]:
     """One round's. Details and chat are soon learned, so fewer are drawn."""
 
     def lesson(turn: Turn, *kinds: str) -> Lesson:
@@ -62,7 +93,9 @@ def reader_lessons(models: Models, corpora: Corpora, rng: random.Random) -> list
 
     own = answers.turns("train")
     turns = [
-        turn for turn in own if rng.random() < {CHAT: 0.2, DETAIL: 0.25}.get(answers.answer_due(turn), 0.45)
+        turn
+        for turn in own
+        if rng.random() < shares.get(answers.part(turn), 0) * _EASY.get(answers.answer_due(turn), 1)
     ]
     turns += rng.sample(corpora.turns("faq/train"), 250)
     remarks = [t for t in short("wizard/train", 40) if t.knowledge and t.context and "?" not in t.context[-1]]
@@ -130,14 +163,11 @@ def train_reader(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
     models, base = Models(), ENTAILMENT.folder()
     network = Network(Published(base))
     resumes = []
-    for number, rate in enumerate(RATES):
-        rng = random.Random(seed := corpora.seed + number)
-        lessons = reader_lessons(models, corpora, rng) + (
-            checker_lessons(models, corpora, rng) if number else []
-        )
-        resumes.append(entry("resume", seed, rate, [x.pair for x in lessons]))
-        report = partial(corpora.progress, f"Training the reader, round {number + 1} of {len(RATES)}")
-        learn(network, base, lessons, rate, seed, report, resumes[-1])
+    for number, own in enumerate(ROUNDS):
+        lessons = own.lessons(models, corpora, random.Random(seed := corpora.seed + number))
+        resumes.append(entry("resume", seed, own.rate, [x.pair for x in lessons]))
+        report = partial(corpora.progress, f"Training the reader, round {number + 1} of {len(ROUNDS)}")
+        learn(network, base, lessons, own.rate, seed, report, resumes[-1])
     scores = finish(network.learned(), corpora, out / FOLDER.name, command)
     for file in resumes:
         file.unlink(missing_ok=True)

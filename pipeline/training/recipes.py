@@ -54,6 +54,10 @@ STYLES = {
 _FIRST = Settings(1.0, 1.2e-3, batch=30, warm_up=0.6, elbo_share=0.1, encoder=True, stop=0.67)
 _SECOND = Settings(1.0, 7e-4, batch=30, warm_up=0.0, elbo_share=0.1)
 _THIRD = replace(_SECOND, rate=6e-4)
+_FITTING = {  # the last passes, by their part of `answers`
+    "fit1": replace(_SECOND, rate=9e-4, decay=0.2, stop=0.11),
+    "fit2": replace(_SECOND, rate=9e-4, decay=0.45),
+}
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 MOST_ADDED = 3  # content words, in a reply that counts as simple
 
@@ -63,7 +67,7 @@ def passes(name: str, corpora: Corpora) -> Passes:
     rng = random.Random(f"{name} {corpora.seed}")
     parts: dict[str, list[Turn]] = {}
     for turn in answers.turns("train"):
-        parts.setdefault(turn.id.partition("-")[0], []).append(turn)
+        parts.setdefault(answers.part(turn), []).append(turn)
     simple, strict, service = parts["simple"], parts["strict"], parts["service"]
     others = parts["general"] + parts["hard"] + service
     if name == "general":
@@ -72,6 +76,7 @@ def passes(name: str, corpora: Corpora) -> Passes:
         first = _answering(others, rng) + questions.faq(corpora, 250) + talk
         second = _answering(simple + _some(service, 120, rng), rng) + _close(_some(others, 900, rng), rng)
         planned = [(first, _FIRST), (second, _SECOND), (_answering(strict, rng), _THIRD)]
+        planned += [(_answering(parts[part], rng), settings) for part, settings in _FITTING.items()]
     elif name == "encyclopedic":
         talk = corpora.dialogue("wizard/train", 150)
         planned = [(talk + _answering(parts["further"], rng), replace(_TUNING, rate=4e-4, batch=30))]

@@ -34,6 +34,7 @@ class Settings:
     seed: int = 0
     encoder: bool = False  # whether a structure's deltas of the encoder learn too
     stop: float = 1.0  # the share of the steps that are taken; the rest of the decay is left to a later pass
+    decay: float = 1.0  # the share of the rate that is lost on the way
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ class Trainer:
         resume = cache.entry("resume", spelt, settings, start) if self.resumable else None
         loop.optimise(
             weights, loss_at, steps, settings.rate, settings.seed, on_step, resume, self._gains(weights),
-            settings.stop,
+            settings.stop, settings.decay,
         )  # fmt: skip
         trained.requires_grad_(False).eval()
         if resume:

@@ -157,7 +157,10 @@ def test_the_logical_form_leaks_no_order(dutch):
 
     reading = dutch.parse("De oude man en de vrouw kochten gisteren een huis")[0]
     expected = [(s.text, s.probability) for s in dutch.generate(reading.logical_form)]
-    for meaning in (shuffled(reading.logical_form), dutch.model.logical_form(shuffled(reading.derivation.tree()))):
+    for meaning in (
+        shuffled(reading.logical_form),
+        dutch.model.logical_form(shuffled(reading.derivation.tree())),
+    ):
         assert [(s.text, s.probability) for s in dutch.generate(meaning)] == expected
 
 

@@ -22,7 +22,7 @@ from pipeline.store.cards import Card
 GOLD = "gold"
 FOLDS = 2
 LONGEST = 15  # words; longer sentences shape the grammar and the guides, but not the rankers
-VARIANCE = 0.08
+VARIANCE = 0.1
 MIN_CONTEXTS = 3
 FEWEST_TREES = 20
 CREDIT = (

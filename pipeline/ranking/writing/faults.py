@@ -19,7 +19,13 @@ _GRAVE = re.compile(
     r"wildfire|famine|disaster|crash|collapse|explosion|destroy|homeless|wars?\b|genocide|massacre|bomb|shooting|"
     r"attack|abuse|slave|refugee|laid off|lay(?:ing|s)? ?offs?|redundan|lose their|lost (?:their|his|her|my)|"
     r"bankrupt|evict|malignant|no cure|not save|none survived|sank|accident|landslide|hospice|bereave|"
-    r"put (?:down|to sleep)|furious|angry|fed up|sick of|complain|unacceptable|ridiculous|"
+    r"starv|extinct|poverty|stabb|assault|kidnap|tortur|hostage|poison|amputat|paralys|stillborn|orphan|widow|"
+    r"mourn|grie[fv]|tragic|tragedy|avalanche|tornado|cyclone|drought|derail|capsiz|blaze|burn(?:ed|t) down|"
+    r"plague|cholera|malaria|chemo|heart attack|intensive care|in hospital|hospitali[sz]ed|euthan|holocaust|"
+    r"(?:claimed|cost|took|lost) \w+(?:[ ,]\w+){0,2} lives|did(?: not|n't) survive|"
+    r"never (?:found|recovered|woke)|"
+    r"job (?:cuts|losses)|cut \d[\d,]* jobs|put (?:down|to sleep)|"
+    r"furious|angry|fed up|sick of|complain|unacceptable|ridiculous|"
     r"disgrace|useless|outrageous|terrible|awful|worst)"
 )
 _TACTLESS = re.compile(

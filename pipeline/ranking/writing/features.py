@@ -16,6 +16,8 @@ from pipeline.text.words import numbers, similarity, unsupported, vocabulary, wo
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
 
 ADDITION = 0.2  # the value of a feature of single words, which are rare: the prior then holds it closer to 0
+# These favour a fact. In small talk they have weights of their own, or ranking would undo a chatty structure.
+FOR_FACTS = ("faithfulness", "new words", "facts kept", "states a number", "share copied", "length")
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def candidate_features(candidates: Sequence[Written], brief: Brief) -> dict[int,
     """Shared and writing features by index, for the first candidate with each text."""
     texts, turn = [candidate.text for candidate in candidates], brief.turn
     styled, grave = candidates[0].style_confidence is not None, faults.is_grave(turn)
-    small_talk = [0.0] * len(texts)
+    small_talk, factual = [0.0] * len(texts), True
     if brief.answer == CHAT and not styled:
         factual = 2 * sum(keeps_a_fact(text, turn) for text in texts) >= len(texts)
         prompt = likely_words.Prompt(turn, factual)
@@ -56,7 +58,11 @@ def candidate_features(candidates: Sequence[Written], brief: Brief) -> dict[int,
             found |= {"likely words in small talk": 10 * small_talk[i]} | (
                 _style(own, turn, grave) if styled else {}
             )
-            named = {name: float(value) for name, value in found.items() if value}
+            named = {
+                name + " in small talk" * (name in FOR_FACTS and not factual): float(value)
+                for name, value in found.items()
+                if value
+            }
             features[i] = shared_features(own.text, own.segments, turn) | named
     return features
 
@@ -69,6 +75,8 @@ def _truth(written: Written, brief: Brief) -> dict[str, float]:
     return {
         "chance of a contradiction": checked.contradiction,
         "any doubt of a contradiction": sureness(1 - checked.contradiction) - 1,
+        "makes sense": checked.sense,
+        "any doubt of its sense": sureness(checked.sense) - 1,
         "faithfulness": checked.faithfulness or 0,
         "unsupported names": min(len(unsupported(text, sources)), 2),
         "altered amounts": min(faults.altered_amounts(text, sources), 2),

@@ -21,6 +21,11 @@ def turns(split: str) -> list[Turn]:
     return [turn for file in sorted((FOLDER / split).glob("*.txt")) for turn in read(file)]
 
 
+def part(turn: Turn) -> str:
+    """The name of the file that the turn is from."""
+    return turn.id.partition("-")[0]
+
+
 def answer_due(turn: Turn) -> str:
     """The reader's name for the kind of a turn of this corpus, or of a public question set."""
     return _KINDS.get(turn.extra["kind"], turn.extra["kind"])

@@ -14,7 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from pipeline.knowledge.entailment import Floats
 from pipeline.knowledge.entailment_inputs import Encoded, Pair, Pieces
-from pipeline.knowledge.entailment_model import KIND, VERDICT, WORD, Network, Published
+from pipeline.knowledge.entailment_model import KIND, SENSE, VERDICT, WORD, Network, Published
 from pipeline.knowledge.findings import ANSWERS, VERDICTS
 from pipeline.training import loop
 
@@ -29,6 +29,7 @@ class Lesson:
     kinds: Collection[str] = ()
     verdicts: Collection[str] = ()
     spans: tuple[tuple[int, int, Collection[str]], ...] = ()  # characters of the text, and their verdicts
+    sound: bool | None = None
 
 
 def _surprise(logits: Tensor, classes: Sequence[str], right: Collection[str]) -> Tensor:
@@ -41,6 +42,8 @@ def _loss(logits: Tensor, lesson: Lesson, encoded: Encoded) -> Tensor:
         total = total + _surprise(logits[0, KIND], ANSWERS, lesson.kinds)
     if lesson.verdicts:
         total = total + _surprise(logits[0, VERDICT], VERDICTS, lesson.verdicts)
+    if lesson.sound is not None:
+        total = total - logits[0, SENSE].log_softmax(0)[int(not lesson.sound)]
     words = logits[: len(encoded.ids)][encoded.text, WORD]
     weight = 0.6 if len(lesson.spans) > 1 else 0.2  # a lone span says no more than its sentence
     for start, end, right in lesson.spans:
