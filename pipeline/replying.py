@@ -73,7 +73,7 @@ class Attempt:
 
     def foresee(self) -> None:
         """After a step: the checker begins on the sentences that have just ended, while writing goes on."""
-        for writer in (writer for line in self.lines for writer in line.writers):
+        for writer in (writer for line in self.lines for writer in line.candidates):
             last_but_one = writer.tokens.text([step.token for step in writer.steps[-2:-1]])
             if writer not in self._foreseen and (writer.finished or last_but_one.endswith((".", "!", "?"))):
                 foresee(self.models, replace(self.brief.turn, response=writer.text()), writer.finished)
@@ -84,18 +84,20 @@ class Attempt:
 
     def replies(self, ranker: Ranker) -> tuple[Reply, ...]:
         """Once every writer has finished."""
-        texts = [writer.text() for line in self.lines for writer in line.writers]
+        texts = [writer.text() for line in self.lines for writer in line.candidates]
         read_ahead(self.models, [replace(self.brief.turn, response=text) for text in texts])
         return tuple(self._reply(line, ranker) for line in self.lines)
 
     def _reply(self, line: Line, ranker: Ranker) -> Reply:
         ranked = self.request.controls.decoding == "ranked"
-        choice = self._choice(line, ranker)
+        brief = replace(self.brief, plain=line.writers[-1].text()) if line.guided else self.brief
+        line = replace(line, writers=line.candidates, guided=False)
+        choice = self._choice(line, brief, ranker)
         for further in line.second_thoughts() if ranked and not choice.passed else ():
             for _ in decode_lines(self.models, [further]):
                 pass
             line = replace(line, writers=line.writers + further.writers)
-            choice = self._choice(line, ranker)
+            choice = self._choice(line, brief, ranker)
             if choice.passed:
                 break
         reply = finished(self._draft(line, choice.index), line.writers[choice.index], choice.checked)
@@ -106,8 +108,8 @@ class Attempt:
             return replace(reply, notes=notes)
         return replace(reply, notes=notes, candidates=choice.candidates, rejected=choice.rejected)
 
-    def _choice(self, line: Line, ranker: Ranker) -> Choice:
-        return choose(ranker, examine(self.models, line.writers, self.brief), self.brief)
+    def _choice(self, line: Line, brief: Brief, ranker: Ranker) -> Choice:
+        return choose(ranker, examine(self.models, line.writers, brief), brief)
 
     def _draft(self, line: Line, index: int) -> Reply:
         style = line.writers[0].steering.style

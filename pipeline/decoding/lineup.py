@@ -27,6 +27,11 @@ class Line:
     styles: tuple[str, ...]  # whose adapters they may use
     writers: tuple[Writer, ...]
     seed: int
+    guided: bool = False  # the last writer is then no candidate: it shows what the plain reply would say
+
+    @property
+    def candidates(self) -> tuple[Writer, ...]:
+        return self.writers[:-1] if self.guided else self.writers
 
     def generator(self, models: Models) -> Generator:
         return models.generator(self.structure, self.styles, self.family)
@@ -56,7 +61,10 @@ def lineup(models: Models, request: Request, given: Turn, answer: str | None) ->
         tokens = models.tokens_of(family)
         source = tokens.source(given.knowledge, given.context, answer)
         writers = tuple(Writer(tokens, source, steering, seed) for seed in _seeds(controls, style))
-        lines.append(Line(controls.structure, family, tuple(styles), writers, controls.seed))
+        guided = controls.decoding == "ranked" and style != PLAIN and not steering.modules
+        if guided:
+            writers += (Writer(tokens, source, Steering()),)
+        lines.append(Line(controls.structure, family, tuple(styles), writers, controls.seed, guided))
     return tuple(lines)
 
 

@@ -117,7 +117,7 @@ class Worker:
         def answer(turn: Turn, style: str, structure: str) -> tuple[Reply, Sequence[Writer]]:
             request = Request(turn, (style,), Controls(structure=structure, seed=task.seed))
             (attempt,) = finished_attempts(self.models, [request])
-            return attempt.replies(ranker)[0], attempt.lines[0].writers
+            return attempt.replies(ranker)[0], attempt.lines[0].candidates
 
         befores: list[Reply] = []
         for turn in turns:

@@ -56,7 +56,8 @@ _SECOND = Settings(1.0, 7e-4, batch=30, warm_up=0.0, elbo_share=0.1)
 _THIRD = replace(_SECOND, rate=6e-4)
 _FITTING = {  # the last passes, by their part of `answers`
     "fit1": replace(_SECOND, rate=9e-4, decay=0.2, stop=0.11),
-    "fit2": replace(_SECOND, rate=9e-4, decay=0.45),
+    "fit2": replace(_SECOND, rate=9e-4, decay=0.45, stop=0.8),
+    "fit3": replace(_SECOND, rate=6e-4),
 }
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 MOST_ADDED = 3  # content words, in a reply that counts as simple
@@ -78,13 +79,14 @@ def passes(name: str, corpora: Corpora) -> Passes:
         planned = [(first, _FIRST), (second, _SECOND), (_answering(strict, rng), _THIRD)]
         planned += [(_answering(parts[part], rng), settings) for part, settings in _FITTING.items()]
     elif name == "encyclopedic":
-        talk = corpora.dialogue("wizard/train", 150)
-        planned = [(talk + _answering(parts["further"], rng), replace(_TUNING, rate=4e-4, batch=30))]
+        talk = corpora.dialogue("wizard/train", 150) + questions.faq(corpora, 40)
+        talk += questions.written(_some([turn for turn in service if not turn.knowledge], 12, rng))
+        planned = [(talk + _answering(parts["fit4"], rng), replace(_TUNING, rate=3e-4, batch=30))]
     elif name == "casual":
-        talk = corpora.dialogue("cmu_dog/train", 400, factual=False)
-        planned = [(talk + _answering(_some(strict, 30, rng), rng), replace(_TUNING, rate=5e-4))]
+        talk = corpora.dialogue("cmu_dog/train", 300, factual=False)
+        planned = [(talk + _answering(_some(parts["fit3"], 50, rng), rng), replace(_TUNING, rate=5e-4))]
     else:
-        planned = [([own for own in questions.written(strict) if own.style == name], _TUNING)]
+        planned = [([own for own in questions.written(parts["fit2"]) if own.style == name], _TUNING)]
     return [(examples, replace(settings, seed=corpora.seed)) for examples, settings in planned]
 
 

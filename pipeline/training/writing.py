@@ -47,10 +47,11 @@ class Pool:
     answer: str | None
     style: str
     samples: tuple[Sample, ...]
+    plain: str = ""
 
     @property
     def brief(self) -> Brief:
-        return Brief(Turn(self.context, self.knowledge), self.answer)
+        return Brief(Turn(self.context, self.knowledge), self.answer, self.plain)
 
 
 def graded(file: Path = GRADED) -> list[Pool]:

@@ -73,3 +73,11 @@ def test_grave_matters():
     assert faults.is_grave(Turn((), ("The flood killed 40 people.",)))
     assert faults.is_grave(Turn(("I am furious about this bill.",), ("The fee is $4.",)))
     assert not faults.is_grave(Turn(("Is it warm?",), ("The award went to a skilled baker.",)))
+
+
+def test_a_styled_reply_is_measured_against_the_plain_replys_detail():
+    turn = Turn(("Who won?",), ("Sorescu took silver. Lindgren took gold.",))
+    pool = [written("Sorescu took a splendid silver."), written("Lindgren took a splendid gold.")]
+    ranker = Ranker({"the plain reply's details": 1.0})
+    for index, plain in enumerate(("Sorescu took silver.", "Lindgren took gold.")):
+        assert choose(ranker, pool, Brief(turn, "detail", plain)).index == index

@@ -26,6 +26,7 @@ class Brief:
 
     turn: Turn  # with the selected knowledge
     answer: str | None  # the kind that is due, or None where the reader is unsure
+    plain: str = ""  # for a styled reply, the greedy plain one, which more often finds the right detail
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,12 @@ def _point(written: Written, rivals: Sequence[str], brief: Brief) -> dict[str, f
     text, turn = written.text, brief.turn
     known = vocabulary(turn.knowledge)
     details = [vocabulary([own]) & known for own in (text, *rivals)]
+    plain = vocabulary([brief.plain]) & known - vocabulary(turn.context[-1:])
+    unasked = details[0] - plain - vocabulary(turn.context[-1:]) if brief.plain else ()
+    aside = " in chat" * (brief.answer == CHAT)
     return {
+        f"the plain reply's details{aside}": 2 * len(details[0] & plain) / (len(plain) or 1),
+        f"details beyond the plain reply's{aside}": min(len(unasked), 4) / 2,
         "pleads ignorance": brief.answer != UNKNOWN and commitment(text) == UNKNOWN,
         "keeps no fact": brief.answer != CHAT and not facts_kept(text, turn),
         "facts kept": math.log1p(facts_kept(text, turn)),
