@@ -56,7 +56,7 @@ _SECOND = Settings(1.0, 7e-4, batch=30, warm_up=0.0, elbo_share=0.1)
 _THIRD = replace(_SECOND, rate=6e-4)
 _FITTING = {  # the last passes, by their part of `answers`
     "fit1": replace(_SECOND, rate=9e-4, decay=0.2, stop=0.11),
-    "fit2": replace(_SECOND, rate=9e-4, decay=0.45, stop=0.8),
+    "fit2": replace(_SECOND, rate=9e-4, decay=0.45, stop=0.735),
     "fit3": replace(_SECOND, rate=6e-4),
 }
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
