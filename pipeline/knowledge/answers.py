@@ -36,9 +36,10 @@ def probabilities(models: Models, turn: Turn) -> Floats:
         return np.array([kind == (DETAIL if known.sentences else CHAT) for kind in ANSWERS], np.float32)
     found = softmax(model.logits(pair).kinds / model.calibration.kind_temperature)
     if known.sentences:
-        if asks_openly(pair.text):  # it names no detail that could be missing
-            found[ANSWERS.index(DETAIL)] += found[ANSWERS.index(UNKNOWN)]
-            found[ANSWERS.index(UNKNOWN)] = 0
+        if asks_openly(pair.text):  # it is no remark, and names no detail that could be missing
+            mistaken = [ANSWERS.index(UNKNOWN), ANSWERS.index(CHAT)]
+            found[ANSWERS.index(DETAIL)] += found[mistaken].sum()
+            found[mistaken] = 0
         return found
     chat = found[ANSWERS.index(CHAT)]
     return np.array([{CHAT: chat, UNKNOWN: 1 - chat}.get(kind, 0) for kind in ANSWERS], np.float32)

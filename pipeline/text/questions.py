@@ -9,7 +9,7 @@ _WH = "what|how|when|where|who|why|which|whose"
 _QUESTION = re.compile(rf"(?i)\?|^(?:{_WH}|{_VERB}|tell me)\b")
 _POLAR = re.compile(rf"(?i)(?:^|[.!,?] )(?:(?:and|so|but) )?(?:{_VERB})(?:n't)?\b[^.!]*$")
 _OPEN = re.compile(
-    r"(?i)\b(?:what(?:'s| is| are| was| were) (?:it|he|she|they|that) like"
+    r"(?i)\b(?:what(?:'s| is| are| was| were) (?:it|he|she|they|that)(?: like)?"
     r"|tell me (?:more|something|anything)"
     r"|(?:what do you know|what can you tell me|tell me(?: more)?) about (?:it|them|him|her|that|this))\W*$"
 )

@@ -88,7 +88,7 @@ def test_a_fronted_object_pronoun_is_never_the_subject(dutch, pronoun):
         ("De boer melkt de koe", "melkt", "boer"),
         ("Ik fiets naar school", "fiets", "Ik"),
         ("Wij vissen", "vissen", "Wij"),
-        ("Femke knuffelt Daan", "knuffelt", "Femke"),
+        ("De vrouw knuffelt de hond", "knuffelt", "vrouw"),
     ],
 )
 def test_an_everyday_sentence_gets_its_verb_and_subject(dutch, sentence, verb, subject):

@@ -47,7 +47,7 @@ def test_agreement_follows_a_change_in_every_order(dutch, sentence, changes, exp
 
 
 def test_the_form_of_the_verb_follows_the_place_of_jij(dutch):
-    sentences = dutch.generate(dutch.parse("Jij komt morgen")[0].logical_form)
+    sentences = dutch.generate(dutch.parse("Morgen kom jij")[0].logical_form)
     assert {s.text for s in sentences if s.derivation.complete} >= {"Jij komt morgen.", "Morgen kom jij."}
     assert not {s.text for s in sentences} & {"Jij kom morgen.", "Morgen komt jij."}
 

@@ -81,3 +81,8 @@ def test_a_styled_reply_is_measured_against_the_plain_replys_detail():
     ranker = Ranker({"the plain reply's details": 1.0})
     for index, plain in enumerate(("Sorescu took silver.", "Lindgren took gold.")):
         assert choose(ranker, pool, Brief(turn, "detail", plain)).index == index
+
+
+@pytest.mark.parametrize(("said", "presumes"), [("Thanks a lot", False), ("I like jazz.", True)])
+def test_a_welcome_needs_thanks(said, presumes):
+    assert faults.presumes_thanks("You're very welcome!", Turn((said,))) == presumes

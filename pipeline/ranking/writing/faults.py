@@ -30,9 +30,11 @@ _GRAVE = re.compile(
 )
 _TACTLESS = re.compile(
     r"\b(?:happ(?:y|ily)|luck(?:y|ily)|thankfully|fortunately|glad|delight\w*|lovely|love|wonderful\w*|great|"
-    r"glorious|splendid|marvellous|brilliant\w*|excellent|fantastic|superb|amazing\w*|impressive|generous|handy|"
+    r"glorious|splendid|marvellous|brilliant\w*|excellent|fantastic|superb|amazing\w*|generous|handy|"
     r"mighty|grand|welcome|nice|fun|enjoy\w*|cheer\w*|cheeky|sneaky|little|whopping|yep|nope|ta-da|drumroll|"
     r"hooray|wow|good news|measly|mere|boring|dull|dreary|tiresome|tedious|annoying\w*|silly|stingy|"
+    r"meagre|paltry|underwhelm\w*|\w*impress\w*|exciting|nothing special|big deal|nuisance|lousy|"
+    r"folks|my friend|psst|aha|ooh|whoops|cool|trusty|guess what|plot twist|spoiler|you bet|a whole \d+|"
     r"pesky|rest assured|relax|don't worry)\b"
 )
 
@@ -77,6 +79,11 @@ def _adds(pattern: re.Pattern[str], text: str, turn: Turn) -> bool:
 def is_grave(turn: Turn) -> bool:
     """Whether death, illness, disaster or a complaint is spoken of."""
     return bool(_GRAVE.search(" ".join((*turn.knowledge, *turn.context[-1:]))))
+
+
+def presumes_thanks(text: str, turn: Turn) -> bool:
+    thanked = {"thanks", "thank", "thx", "cheers"} & set(words(" ".join(turn.context[-1:])))
+    return bool(re.search(r"(?i)you(?:'re| are) (?:\w+ )?welcome|my pleasure", text)) and not thanked
 
 
 def splices(text: str, knowledge: Sequence[str]) -> int:

@@ -77,7 +77,6 @@ def _truth(written: Written, brief: Brief) -> dict[str, float]:
         "chance of a contradiction": checked.contradiction,
         "any doubt of a contradiction": sureness(1 - checked.contradiction) - 1,
         "makes sense": checked.sense,
-        "any doubt of its sense": sureness(checked.sense) - 1,
         "faithfulness": checked.faithfulness or 0,
         "unsupported names": min(len(unsupported(text, sources)), 2),
         "altered amounts": min(faults.altered_amounts(text, sources), 2),
@@ -95,15 +94,19 @@ def _point(written: Written, rivals: Sequence[str], brief: Brief) -> dict[str, f
     details = [vocabulary([own]) & known for own in (text, *rivals)]
     plain = vocabulary([brief.plain]) & known - vocabulary(turn.context[-1:])
     unasked = details[0] - plain - vocabulary(turn.context[-1:]) if brief.plain else ()
+    taken_up = similarity(" ".join(turn.context[-1:]), vocabulary([text]))
     aside = " in chat" * (brief.answer == CHAT)
     return {
         f"the plain reply's details{aside}": 2 * len(details[0] & plain) / (len(plain) or 1),
         f"details beyond the plain reply's{aside}": min(len(unasked), 4) / 2,
+        f"agreement with the plain reply{aside}": 2 * f1(text, brief.plain),
         "pleads ignorance": brief.answer != UNKNOWN and commitment(text) == UNKNOWN,
         "keeps no fact": brief.answer != CHAT and not facts_kept(text, turn),
         "facts kept": math.log1p(facts_kept(text, turn)),
         "states a number": bool(numbers(text) & numbers(" ".join(turn.knowledge))),
-        "takes up the question": similarity(" ".join(turn.context[-1:]), vocabulary([text])),
+        "takes up the question": taken_up,
+        "names what it does not know": 2 * taken_up * (brief.answer == UNKNOWN),
+        "answers thanks that were not given": faults.presumes_thanks(text, turn),
         "echoes the conversation": copied(text, turn.context),
         "agreement with the other candidates": 3 * fmean([f1(text, rival) for rival in rivals] or [0]),
         "the other candidates' details": 2
