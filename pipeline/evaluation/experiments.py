@@ -31,7 +31,7 @@ def answers(lab: Laboratory) -> Iterator[Row]:
     turns = lab.turns(ANSWERS, 180)
     yield from lab.rows(ANSWERS, turns, [PLAIN])
     yield from lab.rows(ANSWERS, list({turn.knowledge: turn for turn in turns}.values()), list(STYLES))
-    for data, size in (("faq/test", 150), ("boolq/test", 60)):
+    for data, size in (("faq/test", 100), ("boolq/test", 30)):
         yield from lab.rows(data, lab.turns(data, size), [PLAIN])
 
 

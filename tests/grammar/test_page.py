@@ -43,7 +43,7 @@ def test_picking_the_other_reading_generates_from_it(page):
 @pytest.mark.slow
 def test_a_change_to_the_logical_form_reaches_the_verb_and_ends_with_the_sentence(page):
     page.text_input(key="ranker.sentence").set_value("De hond bijt hem").run()
-    next(control for control in page.segmented_control if control.label == "hond (dog)").set_value(
+    next(control for control in page.segmented_control if control.label.startswith("hond")).set_value(
         "plural"
     ).run()
     assert any("De honden subject bijten hem object" in row for row in rows(page))
