@@ -127,8 +127,8 @@ def calibrate_reader(models: Models, corpora: Corpora) -> dict[str, float]:
     model = entailment(models)
     sets = {"answers": answers.turns("dev"), "faq": corpora.turns("faq/dev")}
     turns = [turn for own in sets.values() for turn in own]
-    pairs = [question(source(models, turn.knowledge), turn.context) for turn in turns]
-    logits, due = [model.logits(pair).kinds for pair in pairs], [[answers.answer_due(t)] for t in turns]
+    asked = [(t, pair) for t in turns if (pair := question(source(models, t.knowledge), t.context))]
+    logits, due = [model.logits(pair).kinds for _, pair in asked], [[answers.answer_due(t)] for t, _ in asked]
     model.calibration.kind_temperature = temperature(logits, ANSWERS, due)
     for percent in range(60, 95, 5):
         model.calibration.sure_from = percent / 100

@@ -143,7 +143,8 @@ def _attributes(meaning: Node) -> Iterator[Attribute]:
 
 def edited(meaning: Node, changes: Mapping[int | str, str], inflector: Inflector) -> Node:
     """`changes` gives a new value by an attribute's `place`, or for all the words with one lemma."""
-    known, wanted = attributes(meaning), {}
+    known = attributes(meaning)
+    wanted: dict[int, str] = {}
     for key, value in changes.items():
         matches = [a for a in known if key in (a.place, a.lemma) and value in a.options]
         if not matches:
