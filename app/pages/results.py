@@ -7,6 +7,7 @@ from app.results import sections, variants
 VIEWS = {
     "The papers' claims": sections.verdicts,
     "Answers": sections.answers,
+    "Against plain Flan-T5": variants.answering,
     "Is it true?": sections.support,
     "Sentiment": sections.sentiment,
     "Plain replies": sections.plain,

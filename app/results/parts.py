@@ -8,9 +8,9 @@ import streamlit as st
 from app import frame
 from app.results import figures
 from app.views import escape, palette
-from pipeline.evaluation.tables import FOLDER, Row, Table
+from pipeline.evaluation.tables import Row, Table
 
-PLAIN_BART, WEAK_LABELS = "plain BART", "weak labels alone"
+PLAIN_BART, PLAIN_FLAN, WEAK_LABELS = "plain BART", "plain Flan-T5", "weak labels alone"
 SEEN, CANDIDATES, CMU = "wizard/test_seen", "wizard/test_seen_candidates", "cmu_dog/test"
 DATA = {
     SEEN: "Wizard, seen topics",
@@ -29,18 +29,14 @@ _SELECTED = (
 _PAPER = "Orange bars are the paper's, whose models began from a far larger Reddit corpus."
 
 
-def measured(name: str) -> Table | None:
-    """A table, unless its experiment has not been run."""
-    return Table.load(name) if (FOLDER / f"{name}.json").exists() else None
-
-
 def colour(row: Row) -> str:
     """The paper's figures have no turns, and the floors no decoding."""
     if not row.turns:
         return palette.ORANGE
     if not row.decoding or "judged" in row.setting:
         return palette.GREY
-    return {PLAIN_BART: palette.PURPLE, WEAK_LABELS: palette.SKY}.get(row.system, palette.BLUE)
+    others = {PLAIN_BART: palette.PURPLE, PLAIN_FLAN: palette.PURPLE, WEAK_LABELS: palette.SKY}
+    return others.get(row.system, palette.BLUE)
 
 
 def pick_data(rows: Sequence[Row], key: str) -> list[Row]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from app.results import claims, figures, paper
-from app.results.parts import colour, details, measured, pick_data
+from app.results.parts import colour, details, pick_data
 from app.views import escape, palette
 from app.views.charts import draw
 from pipeline.evaluation.tables import Row, Table
@@ -15,9 +15,8 @@ _BADGES = {claims.HOLDS: "green", claims.FAILS: "red", claims.UNTESTED: "gray"}
 
 
 def verdicts() -> None:
-    names = ("variants", "sentiment", "selection")
-    rows = [table.rows if (table := measured(name)) else () for name in names]
-    earlier = bool((variants := measured("variants")) and variants.checkpoints)
+    tables = [Table.load(name) for name in ("variants", "sentiment", "selection")]
+    rows, earlier = [table.rows for table in tables], bool(tables[0].checkpoints)
     papers = {
         "Learning to Express in Knowledge-Grounded Conversation": claims.of_dialogue(*rows),
         "Reversible Stochastic Attribute-Value Grammars": claims.of_grammars(read_results()),
@@ -98,9 +97,7 @@ def selection() -> None:
         "among its first seven. The paper gives its generator all seven, and Segue gives it one to three. "
         "The replies are to Wizard's turns, each with about 34 candidates, and grey bars need no generator."
     )
-    if not (table := measured("selection")):
-        st.info("This has not been measured yet: `segue results selection` does it.")
-        return
+    table = Table.load("selection")
     recalls = [replace(row, setting=row.data) for row in table.rows if "recall_at_1" in row.figures]
     for column, measure in zip(st.columns(2, gap="large"), ("recall_at_1", "recall_at_7"), strict=True):
         with column:

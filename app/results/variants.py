@@ -1,4 +1,6 @@
-"""The views that set Segue beside its variants: plain BART, less data, and no ELBO."""
+"""The views that set Segue beside its variants: the plain base models, less data, and no ELBO."""
+
+from dataclasses import replace
 
 import streamlit as st
 
@@ -38,6 +40,23 @@ def _f1_and_perplexity(rows: list[Row]) -> None:
             draw(figures.bars([row for row in rows if measure in row.figures], measure, colour), measure)
     st.markdown("\n".join(f"- {figures.finding(row)}" for row in rows if "f1_difference" in row.figures))
     st.caption(_PERPLEXITY)
+
+
+def answering() -> None:
+    table = Table.load("baseline")
+    st.markdown(
+        "**Do segments and adapters answer better than one plain model?** Segue and plain Flan-T5, in pink, "
+        "each had the same short training, a twentieth of the app's. Both are told the reader's verdict and "
+        "decode greedily, with no ranker. The plain model is told the style by a token."
+    )
+    rows = [replace(row, decoding=row.style) for row in table.rows]
+    rows.sort(key=lambda row: [own.style for own in table.rows].index(row.style))
+    measures = ["answers_right", "faithfulness", "on_style", "stock_phrase"]
+    for pair in (measures[:2], measures[2:]):
+        for column, measure in zip(st.columns(2, gap="large"), pair, strict=True):
+            with column:
+                draw(figures.bars([row for row in rows if measure in row.figures], measure, colour), measure)
+    details(table.rows, [*measures, "wrong_yes_or_no", "copied"], table)
 
 
 def baseline() -> None:

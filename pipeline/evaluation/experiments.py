@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from pipeline.decoding.replies import Reply
 from pipeline.evaluation import reading, writing
+from pipeline.evaluation.baseline import baseline
 from pipeline.evaluation.dependencies import PROBE, RANKER, READER, canaries, digests, generator_parts
 from pipeline.evaluation.laboratory import ANSWERS, CANDIDATES, CMU, SEEN, SENTIMENTS, UNSEEN, Laboratory
 from pipeline.evaluation.selection import selection
@@ -138,7 +139,8 @@ def precision(lab: Laboratory) -> Iterator[Row]:
 EXPERIMENTS: dict[str, Callable[[Laboratory], Iterator[Row]]] = {
     experiment.__name__: experiment
     for experiment in (
-        answers, support, plain, selection, sentiment, rankers, structures, controls, precision, variants,
+        answers, support, plain, selection, sentiment, rankers, structures, controls, precision,
+        baseline, variants,
     )
 }  # fmt: skip
 

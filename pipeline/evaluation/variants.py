@@ -6,6 +6,7 @@ Every system decodes greedily, by the same rules, in PyTorch, from the same sele
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from pipeline.decoding.batch import decode
 from pipeline.decoding.plans import Steering
@@ -94,9 +95,13 @@ def _sentiment(lab: Laboratory, sample: Sample, segue: Variant, bart: Variant) -
             yield Row(name, sample.data, len(texts), figures, style, "greedy", setting)
 
 
-def greedy(trainer: Trainer, turns: Sequence[Turn], style: str = PLAIN) -> list[Writer]:
+def greedy(
+    trainer: Trainer, turns: Sequence[Turn], style: str = PLAIN, answers: Sequence[str | None] = ()
+) -> list[Writer]:
+    """`answers` are the kinds that the generator is told."""
     tokens = trainer.tokens
-    writers = [Writer(tokens, tokens.source(turn.knowledge, turn.context), Steering(style)) for turn in turns]
+    sources = [tokens.source(t.knowledge, t.context, answer) for t, answer in zip_longest(turns, answers)]
+    writers = [Writer(tokens, source, Steering(style)) for source in sources]
     by_length = sorted(writers, key=lambda writer: len(writer.source.ids))
     for first in range(0, len(writers), ROWS):
         with loop.mixed_precision():

@@ -18,7 +18,7 @@ from pipeline.training import answers, questions
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example
 from pipeline.training.trainer import Settings, Trainer
-from pipeline.turns import Turn
+from pipeline.turns import PLAIN, Turn
 
 WIZARD = "Wizard of Wikipedia (Dinan et al., 2019)"
 INTERNET = "Wizard of the Internet (Komeili et al., 2022)"
@@ -59,6 +59,7 @@ _FITTING = {  # the last passes, by their part of `answers`
     "fit2": replace(_SECOND, rate=9e-4, decay=0.45, stop=0.735),
     "fit3": replace(_SECOND, rate=6e-4),
 }
+_WEAVING = replace(_SECOND, rate=9e-4)
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 MOST_ADDED = 3  # content words, in a reply that counts as simple
 
@@ -69,7 +70,7 @@ def passes(name: str, corpora: Corpora) -> Passes:
     parts: dict[str, list[Turn]] = {}
     for turn in answers.turns("train"):
         parts.setdefault(answers.part(turn), []).append(turn)
-    simple, strict, service = parts["simple"], parts["strict"], parts["service"]
+    simple, strict, service, woven = (parts[part] for part in ("simple", "strict", "service", "woven"))
     others = parts["general"] + parts["hard"] + service
     if name == "general":
         talk = corpora.dialogue("wizard/train", 200) + corpora.dialogue("wizard_internet/train", 60)
@@ -78,16 +79,25 @@ def passes(name: str, corpora: Corpora) -> Passes:
         second = _answering(simple + _some(service, 120, rng), rng) + _close(_some(others, 900, rng), rng)
         planned = [(first, _FIRST), (second, _SECOND), (_answering(strict, rng), _THIRD)]
         planned += [(_answering(parts[part], rng), settings) for part, settings in _FITTING.items()]
+        planned += [(_answering(woven, rng) + questions.faq(corpora, 60), _WEAVING)]
     elif name == "encyclopedic":
         talk = corpora.dialogue("wizard/train", 150) + questions.faq(corpora, 40)
         talk += questions.written(_some([turn for turn in service if not turn.knowledge], 12, rng))
-        planned = [(talk + _answering(parts["fit4"], rng), replace(_TUNING, rate=3e-4, batch=30))]
+        talk += [example for example in questions.written(parts["fit4"]) if example.style == PLAIN]
+        planned = [(talk + _answering(_some(woven, 120, rng), rng), replace(_TUNING, rate=3e-4, batch=30))]
     elif name == "casual":
         talk = corpora.dialogue("cmu_dog/train", 300, factual=False)
-        planned = [(talk + _answering(_some(parts["fit3"], 50, rng), rng), replace(_TUNING, rate=5e-4))]
+        planned = [(talk + _answering(_some(woven, 30, rng), rng), replace(_TUNING, rate=5e-4))]
     else:
-        planned = [([own for own in questions.written(parts["fit2"]) if own.style == name], _TUNING)]
+        planned = [([own for own in questions.written(woven) if own.style == name], _TUNING)]
     return [(examples, replace(settings, seed=corpora.seed)) for examples, settings in planned]
+
+
+def short(corpora: Corpora) -> Passes:
+    """Enough to answer in every style, in minutes: what Segue and its plain base are compared on."""
+    rng = random.Random(corpora.seed)
+    turns = _some([turn for turn in answers.turns("train") if answers.part(turn) == "woven"], 420, rng)
+    return [(_answering(turns, rng), replace(_FIRST, encoder=False, stop=1.0, seed=corpora.seed))]
 
 
 def _close(turns: Sequence[Turn], rng: random.Random) -> list[Example]:

@@ -1,4 +1,4 @@
-"""The paper's comparisons, on the paper's base: Segue's recipes, and those without the latents or the ELBO.
+"""What the paper compares: Segue's recipes, and the same without the latents or the ELBO.
 
 Every variant has the same examples, steps and rates. Their weights stay in the cache.
 """
@@ -13,9 +13,9 @@ from safetensors.torch import load, save
 from torch import nn
 
 from pipeline.generator.base import Base
-from pipeline.generator.families import BART
+from pipeline.generator.families import BART, FLAN, Family
 from pipeline.generator.model import Generator, Structure, Style
-from pipeline.generator.tokens import BartTokens, Source, Tokens
+from pipeline.generator.tokens import BartTokens, Source, T5Tokens, Tokens
 from pipeline.store import cache
 from pipeline.training import recipes
 from pipeline.training.corpora import Corpora
@@ -23,18 +23,23 @@ from pipeline.training.examples import Example
 from pipeline.training.trainer import Trainer
 from pipeline.turns import CONTEXT, PLAIN, Turn
 
-SEGUE, WEAK_LABELS, PLAIN_BART = "Segue", "weak labels alone", "plain BART"
+SEGUE, WEAK_LABELS, PLAIN_BART, PLAIN_FLAN = "Segue", "weak labels alone", "plain BART", "plain Flan-T5"
 
 
-class Undivided(BartTokens):
-    """Puts the whole input in C. With one segment and one module, the generator is then plain BART."""
+class UndividedBart(BartTokens):
+    """Puts the whole input in C. With one segment and one module, the generator is then its plain base."""
 
     def source(self, knowledge: Sequence[str], context: Sequence[str], answer: str | None = None) -> Source:
-        return replace(super().source(knowledge, context), split=0)
+        return replace(super().source(knowledge, context, answer), split=0)
 
 
-def unsegmented(turn: Turn) -> Example:
-    return Example.joined(turn, [(turn.response, CONTEXT)])
+class UndividedT5(T5Tokens):
+    def source(self, knowledge: Sequence[str], context: Sequence[str], answer: str | None = None) -> Source:
+        return replace(super().source(knowledge, context, answer), split=0)
+
+
+def unsegmented(turn: Turn, answer: str | None = None) -> Example:
+    return Example.joined(turn, [(turn.response, CONTEXT)], answer)
 
 
 def with_token(turn: Turn, style: str) -> Turn:
@@ -49,31 +54,41 @@ def share_of(examples: Sequence[Example], share: float) -> list[Example]:
 
 @dataclass(frozen=True)
 class Variant:
-    """`SEGUE` itself, `WEAK_LABELS` or `PLAIN_BART`."""
+    """`SEGUE` itself, `WEAK_LABELS`, or the family's plain model."""
 
     name: str
     corpora: Corpora
+    family: Family = BART
+
+    @property
+    def plain(self) -> bool:
+        return self.name in (PLAIN_BART, PLAIN_FLAN)
 
     @cached_property
     def base(self) -> Base:
-        return BART.base()
+        return self.family.base()
 
     @cached_property
     def tokens(self) -> Tokens:
-        return Undivided(BART.model.folder()) if self.name == PLAIN_BART else BART.tokens()
+        undivided = UndividedT5 if self.family is FLAN else UndividedBart
+        return undivided(self.family.model.folder()) if self.plain else self.family.tokens()
+
+    def taught(self, passes: recipes.Passes) -> Trainer:
+        """Its generator has learned a structure and the styles together, from the base model."""
+        torch.manual_seed(self.corpora.seed)
+        own = Structure(self.base)
+        styles = {name: Style(self.base) for name in recipes.STYLES if not self.plain}
+        generator = Generator(own.applied_to(self.base), own, styles)
+        trainer = Trainer(generator, [own, *styles.values()], self.tokens, True, self.corpora.progress)
+        self._fit(trainer, passes, ())
+        return trainer
 
     def trained(self, structure: str, share: float = 1.0) -> Trainer:
         """Its generator is `general` with the styles, fine-tuned on a share of a structure's recipe."""
-        torch.manual_seed(self.corpora.seed)
-        own = Structure(self.base)
-        styles = {name: Style(self.base) for name in recipes.STYLES if self.name != PLAIN_BART}
-        generator = Generator(own.applied_to(self.base), own, styles)
-        trainer = Trainer(generator, [own, *styles.values()], self.tokens, True, self.corpora.progress)
-        general = recipes.passes("general", self.corpora)
-        self._fit(trainer, general, ())
+        trainer = self.taught(general := recipes.passes("general", self.corpora))
         if share:
             tuning = [(share_of(own, share), s) for own, s in recipes.passes(structure, self.corpora)]
-            self._fit(replace(trainer, parts=[own]), tuning, general)
+            self._fit(replace(trainer, parts=[trainer.generator.structure]), tuning, general)
         return trainer
 
     def _fit(self, trainer: Trainer, passes: recipes.Passes, before: object) -> None:
@@ -81,8 +96,8 @@ class Variant:
 
         def fit() -> dict[str, torch.Tensor]:
             for examples, settings in passes:
-                if self.name == PLAIN_BART:
-                    examples = [unsegmented(with_token(e.turn, e.style)) for e in examples]
+                if self.plain:
+                    examples = [unsegmented(with_token(e.turn, e.style), e.answer) for e in examples]
                 trainer.fit(examples, settings if self.name == SEGUE else replace(settings, elbo_share=0))
             return parts.state_dict()
 

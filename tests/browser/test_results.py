@@ -2,14 +2,12 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from pipeline.evaluation.tables import FOLDER
-
 CLIPPED = Path(__file__).with_name("clipped.js").read_text(encoding="utf-8")
 VIEWS = (
     "Plain replies", "Against plain BART", "Amount of data", "Structure", "With and without the ELBO",
     "Dials and plans", "One ranker or two", "Sentiment", "Is it true?", "Answers",
 )  # fmt: skip
-VIEWS += ("Selection",) * (FOLDER / "selection.json").exists()
+VIEWS += ("Selection", "Against plain Flan-T5")
 
 
 def test_the_page_opens_with_the_claims_of_both_papers(visit):

@@ -4,12 +4,12 @@ import pytest
 import torch
 
 from pipeline.evaluation import variants as experiment
-from pipeline.generator.families import BART, Family
+from pipeline.generator.families import BART, FLAN, Family
 from pipeline.generator.model import Generator, Structure
 from pipeline.training import answers, loop, questions, recipes
 from pipeline.training.corpora import Corpora
 from pipeline.training.trainer import Settings, Trainer
-from pipeline.training.variants import PLAIN_BART, WEAK_LABELS, Variant, share_of
+from pipeline.training.variants import PLAIN_BART, PLAIN_FLAN, WEAK_LABELS, Variant, share_of
 from pipeline.turns import Turn
 from tests import tiny
 
@@ -70,6 +70,20 @@ def test_a_variant_has_the_recipes_replies_and_steps_and_is_trained_once(variant
     again, before = weights(), weights(share=0)
     assert len(fits) == 2 and all(torch.equal(weight, again[n]) for n, weight in first.items())
     assert any(not torch.equal(weight, before[n]) for n, weight in first.items())
+
+
+def test_plain_flan_is_told_the_verdict_and_the_style_and_has_no_knowledge_side(variant, fits, monkeypatch):
+    monkeypatch.setattr(Family, "base", lambda self: tiny.base(family=FLAN))
+    plain = Variant(PLAIN_FLAN, variant(PLAIN_FLAN).corpora, FLAN)
+    trainer = plain.taught([(EXAMPLES[:8], SETTINGS)])
+    ((examples, _),) = fits
+    assert [e.answer for e in examples] == [e.answer for e in EXAMPLES[:8]] and examples[0].answer
+    assert examples[1].turn.knowledge[0] == "positive" and not trainer.generator.styles
+    assert all(weight.isfinite().all() for weight in trainer.generator.structure.parameters())
+    turn = EXAMPLES[0].turn
+    (writer,) = experiment.greedy(trainer, [turn], answers=["no"])
+    told = tiny.tokens(FLAN).source(turn.knowledge, turn.context, "no")
+    assert (writer.source.ids, writer.source.split) == (told.ids, 0)
 
 
 def test_a_smaller_share_is_part_of_a_larger():
