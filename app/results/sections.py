@@ -159,9 +159,8 @@ def rankers() -> None:
         ("Writing, negative", "negative", "on_style"),
         ("Writing, plain", "plain", "f1"),
     )
-    for column, (title, style, measure) in zip(st.columns(3), panels, strict=True):
-        with column:
-            st.caption(title)
-            rows = [row for row in table.rows if row.style == style]
-            draw(figures.bars(rows, measure, lambda _: palette.BLUE), f"rankers-{measure}")
+    for title, style, measure in panels:
+        st.markdown(f"**{title}**")
+        rows = [row for row in table.rows if row.style == style]
+        draw(figures.bars(rows, measure, lambda _: palette.BLUE), f"rankers-{measure}")
     details(table.rows, ["boundary_f1", "on_style", "keeps_a_fact", "f1"], table)

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import cycle, islice
 
 from pipeline.knowledge.findings import CHAT, CORRECTION, DETAIL, NO, UNKNOWN, YES
-from pipeline.ranking.writing.faults import is_grave
+from pipeline.ranking.writing.tact import is_grave
 from pipeline.text.questions import commitment
 from pipeline.text.sentences import sentence_starts, sentences
 from pipeline.text.words import FUNCTION_WORDS, WORD

@@ -86,8 +86,8 @@ def passes(name: str, corpora: Corpora) -> Passes:
         talk += [example for example in questions.written(parts["fit4"]) if example.style == PLAIN]
         planned = [(talk + _answering(_some(woven, 120, rng), rng), replace(_TUNING, rate=3e-4, batch=30))]
     elif name == "casual":
-        talk = corpora.dialogue("cmu_dog/train", 300, factual=False)
-        planned = [(talk + _answering(_some(woven, 30, rng), rng), replace(_TUNING, rate=5e-4))]
+        talk = corpora.dialogue("cmu_dog/train", 900, factual=False)
+        planned = [(talk + _answering(_some(woven, 45, rng), rng), replace(_TUNING, rate=5e-4))]
     else:
         planned = [([own for own in questions.written(woven) if own.style == name], _TUNING)]
     return [(examples, replace(settings, seed=corpora.seed)) for examples, settings in planned]

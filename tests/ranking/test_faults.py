@@ -4,7 +4,7 @@ import pytest
 
 from pipeline.knowledge.findings import CONTRADICTED, SUPPORTED, Checked, Support
 from pipeline.maxent import Ranker
-from pipeline.ranking.writing import faults
+from pipeline.ranking.writing import faults, tact
 from pipeline.ranking.writing.choice import choose
 from pipeline.ranking.writing.features import Brief, Written
 from pipeline.turns import Segment, Turn
@@ -69,10 +69,24 @@ def test_cheer_is_tactless_only_on_a_grave_matter():
     assert faults.failed_check(text, Checked(), Turn((), ("It was 40 degrees.",)), "detail") is None
 
 
+@pytest.mark.parametrize("text", ["It killed 40!", "It killed 40. I adore it.", "40. Floods bore me."])
+def test_an_exclamation_praise_or_a_sneer_is_tactless_even_after_the_users_own_exclamation(text):
+    flood = Turn(("No! How many?",), ("The flood killed 40 people.",))
+    assert tact.is_tactless(text, flood) and not tact.is_tactless("It killed 40. I'm so sorry.", flood)
+
+
+def test_a_word_has_a_weight_of_its_own_after_a_setback():
+    ranker = Ranker({"adds 'but' as positive of a setback": 9.0, "adds 'and' as positive": 1.0})
+    for index, fact in enumerate(("Sales rose.", "Sales fell.")):
+        texts = [f"{fact[:-1]}, {word} I like it." for word in ("and", "but")]
+        pool = [replace(written(text), segments=(Segment(0, len(text), "positive"),)) for text in texts]
+        assert choose(ranker, pool, Brief(Turn((), (fact,)), "detail", fact)).index == index
+
+
 def test_grave_matters():
-    assert faults.is_grave(Turn((), ("The flood killed 40 people.",)))
-    assert faults.is_grave(Turn(("I am furious about this bill.",), ("The fee is $4.",)))
-    assert not faults.is_grave(Turn(("Is it warm?",), ("The award went to a skilled baker.",)))
+    assert tact.is_grave(Turn((), ("The flood killed 40 people.",)))
+    assert tact.is_grave(Turn(("I am furious about this bill.",), ("The fee is $4.",)))
+    assert not tact.is_grave(Turn(("Is it warm?",), ("The award went to a skilled baker.",)))
 
 
 def test_a_styled_reply_is_measured_against_the_plain_replys_detail():

@@ -6,37 +6,13 @@ from collections.abc import Sequence
 
 from pipeline.knowledge.findings import CHAT, CONTRADICTED, CORRECTION, DETAIL, NO, UNKNOWN, YES, Checked
 from pipeline.knowledge.weak_labels import STYLED
+from pipeline.ranking.writing.tact import is_grave, is_tactless
 from pipeline.text.measures import invents_a_number, ngrams
 from pipeline.text.questions import asks_yes_or_no, commitment
 from pipeline.text.words import FUNCTION_WORDS, content_words, ends_sentence, vocabulary, words
 from pipeline.turns import Turn
 
 _AMOUNT = re.compile(r"[$£€]?\d+(?:[.,/:]\d+)*%?")
-_GRAVE = re.compile(
-    r"(?i)\b(?:died|dies|dead|death|dying|kill|fatal|murder|suicide|drown|perish|funeral|passed away|victim|"
-    r"casualt|injur|wounded|cancer|tumou?r|leuk|lymphoma|dementia|alzheimer|stroke|terminal(?:ly)? ill|"
-    r"diagnos|disease|illness|epidemic|pandemic|outbreak|miscarr|overdose|coma\b|earthquake|tsunami|hurricane|flood|"
-    r"wildfire|famine|disaster|crash|collapse|explosion|destroy|homeless|wars?\b|genocide|massacre|bomb|shooting|"
-    r"attack|abuse|slave|refugee|laid off|lay(?:ing|s)? ?offs?|redundan|lose their|lost (?:their|his|her|my)|"
-    r"bankrupt|evict|malignant|no cure|not save|none survived|sank|accident|landslide|hospice|bereave|"
-    r"starv|extinct|poverty|stabb|assault|kidnap|tortur|hostage|poison|amputat|paralys|stillborn|orphan|widow|"
-    r"mourn|grie[fv]|tragic|tragedy|avalanche|tornado|cyclone|drought|derail|capsiz|blaze|burn(?:ed|t) down|"
-    r"plague|cholera|malaria|chemo|heart attack|intensive care|in hospital|hospitali[sz]ed|euthan|holocaust|"
-    r"(?:claimed|cost|took|lost) \w+(?:[ ,]\w+){0,2} lives|did(?: not|n't) survive|"
-    r"never (?:found|recovered|woke)|"
-    r"job (?:cuts|losses)|cut \d[\d,]* jobs|put (?:down|to sleep)|"
-    r"furious|angry|fed up|sick of|complain|unacceptable|ridiculous|"
-    r"disgrace|useless|outrageous|terrible|awful|worst)"
-)
-_TACTLESS = re.compile(
-    r"\b(?:happ(?:y|ily)|luck(?:y|ily)|thankfully|fortunately|glad|delight\w*|lovely|love|wonderful\w*|great|"
-    r"glorious|splendid|marvellous|brilliant\w*|excellent|fantastic|superb|amazing\w*|generous|handy|"
-    r"mighty|grand|welcome|nice|fun|enjoy\w*|cheer\w*|cheeky|sneaky|little|whopping|yep|nope|ta-da|drumroll|"
-    r"hooray|wow|good news|measly|mere|boring|dull|dreary|tiresome|tedious|annoying\w*|silly|stingy|"
-    r"meagre|paltry|underwhelm\w*|\w*impress\w*|exciting|nothing special|big deal|nuisance|lousy|"
-    r"folks|my friend|psst|aha|ooh|whoops|cool|trusty|guess what|plot twist|spoiler|you bet|a whole \d+|"
-    r"pesky|rest assured|relax|don't worry)\b"
-)
 
 
 def failed_check(text: str, checked: Checked, turn: Turn, answer: str | None) -> str | None:
@@ -45,7 +21,7 @@ def failed_check(text: str, checked: Checked, turn: Turn, answer: str | None) ->
         return "contradicts the knowledge"
     if invents_a_number(text, turn):
         return "has a number that it was not given"
-    if is_grave(turn) and _adds(_TACTLESS, text, turn):
+    if is_tactless(text, turn):
         return "is tactless"
     said = commitment(text)
     if answer in (YES, NO, UNKNOWN):
@@ -69,16 +45,6 @@ def is_flat(text: str, style_confidence: float | None, turn: Turn) -> bool:
     if style_confidence is None or is_grave(turn):
         return False
     return style_confidence < STYLED or vocabulary([text]) <= vocabulary(turn.knowledge + turn.context)
-
-
-def _adds(pattern: re.Pattern[str], text: str, turn: Turn) -> bool:
-    given = " ".join((*turn.knowledge, *turn.context)).lower()
-    return bool(set(pattern.findall(text.lower())) - set(pattern.findall(given)))
-
-
-def is_grave(turn: Turn) -> bool:
-    """Whether death, illness, disaster or a complaint is spoken of."""
-    return bool(_GRAVE.search(" ".join((*turn.knowledge, *turn.context[-1:]))))
 
 
 def presumes_thanks(text: str, turn: Turn) -> bool:

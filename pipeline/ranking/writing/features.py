@@ -9,8 +9,8 @@ from statistics import fmean
 from pipeline.knowledge.findings import CHAT, UNKNOWN, Checked
 from pipeline.knowledge.weak_labels import EVALUATIVE
 from pipeline.ranking.shared import shared_features
-from pipeline.ranking.writing import faults, likely_words
-from pipeline.text.measures import copied, f1, facts_kept, keeps_a_fact
+from pipeline.ranking.writing import faults, likely_words, tact
+from pipeline.text.measures import copied, f1, facts_kept, keeps_a_fact, ngrams
 from pipeline.text.questions import commitment
 from pipeline.text.words import numbers, similarity, unsupported, vocabulary, words
 from pipeline.turns import CONTEXT, PLAIN, Segment, Turn
@@ -46,7 +46,7 @@ class Written:
 def candidate_features(candidates: Sequence[Written], brief: Brief) -> dict[int, dict[str, float]]:
     """Shared and writing features by index, for the first candidate with each text."""
     texts, turn = [candidate.text for candidate in candidates], brief.turn
-    styled, grave = candidates[0].style_confidence is not None, faults.is_grave(turn)
+    styled, grave = candidates[0].style_confidence is not None, tact.is_grave(turn)
     small_talk, factual = [0.0] * len(texts), True
     if brief.answer == CHAT and not styled:
         factual = 2 * sum(keeps_a_fact(text, turn) for text in texts) >= len(texts)
@@ -55,7 +55,7 @@ def candidate_features(candidates: Sequence[Written], brief: Brief) -> dict[int,
     features = {}
     for i, own in enumerate(candidates):
         if texts.index(own.text) == i:
-            found = _truth(own, brief) | _point(own, texts[:i] + texts[i + 1 :], brief) | _wording(own, turn)
+            found = _truth(own, brief) | _point(own, texts[:i] + texts[i + 1 :], brief) | _wording(own, brief)
             found |= {"likely words in small talk": 10 * small_talk[i]} | (
                 _style(own, turn, grave) if styled else {}
             )
@@ -114,8 +114,8 @@ def _point(written: Written, rivals: Sequence[str], brief: Brief) -> dict[str, f
     }
 
 
-def _wording(written: Written, turn: Turn) -> dict[str, float]:
-    text = written.text
+def _wording(written: Written, brief: Brief) -> dict[str, float]:
+    text, turn = written.text, brief.turn
     return {
         "mean log-probability": fmean(written.log_probabilities),
         "log-probability": sum(written.log_probabilities) / 10,
@@ -124,16 +124,27 @@ def _wording(written: Written, turn: Turn) -> dict[str, float]:
         "share copied": copied(text, turn.knowledge),
         "repeated words": min(faults.repeats(text), 3),
         "unfinished sentence": faults.is_unfinished(text),
-    } | dict.fromkeys(_additions(written, turn), ADDITION)
+    } | dict.fromkeys(_additions(written, brief), ADDITION)
 
 
-def _additions(written: Written, turn: Turn) -> Iterator[str]:
-    """Each word and word pair that is not in the turn. A word also counts apart in its style."""
+def _additions(written: Written, brief: Brief) -> Iterator[str]:
+    """Each word, word pair and phrase that is not in the turn. A word also counts apart in its style."""
+    turn = brief.turn
+    news = " of a grave matter" if tact.is_grave(turn) else " of a setback" * tact.is_setback(brief.plain)
     own, given = words(written.text), set(words(" ".join((*turn.knowledge, *turn.context))))
     styles = sorted({segment.module for segment in written.segments} - {CONTEXT, PLAIN})
     for word in (word for word in own if word not in given):
         yield from (f"adds '{word}'", *(f"adds '{word}' as {style}" for style in styles))
+        yield from (f"adds '{word}' as {style}{news}" for style in styles)
     yield from (f"adds '{a} {b}'" for a, b in pairwise(own) if not {a, b} <= given)
+    yield from (f"adds '{phrase}'" for phrase in added_phrases(written.text, brief))
+
+
+def added_phrases(text: str, brief: Brief) -> set[str]:
+    """Its runs of four words that the plain reply lacks, and that are not made of the turn's own words."""
+    given = set(words(" ".join((*brief.turn.knowledge, *brief.turn.context))))
+    runs = set(ngrams(words(text), 4)) - set(ngrams(words(brief.plain), 4))
+    return {" ".join(run) for run in runs if not set(run) <= given}
 
 
 def _style(written: Written, turn: Turn, grave: bool) -> dict[str, float]:
