@@ -54,12 +54,12 @@ STYLES = {
 _FIRST = Settings(1.0, 1.2e-3, batch=30, warm_up=0.6, elbo_share=0.1, encoder=True, stop=0.67)
 _SECOND = Settings(1.0, 7e-4, batch=30, warm_up=0.0, elbo_share=0.1)
 _THIRD = replace(_SECOND, rate=6e-4)
-_FITTING = {  # the last passes, by their part of `answers`
+_FITTING = {  # later passes, by their part of `answers`
     "fit1": replace(_SECOND, rate=9e-4, decay=0.2, stop=0.11),
     "fit2": replace(_SECOND, rate=9e-4, decay=0.45, stop=0.735),
     "fit3": replace(_SECOND, rate=6e-4),
 }
-_WEAVING = replace(_SECOND, rate=9e-4)
+_WEAVING = {"woven": replace(_SECOND, rate=9e-4), "framed": replace(_SECOND, epochs=2.0, rate=9e-4)}
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 MOST_ADDED = 3  # content words, in a reply that counts as simple
 
@@ -70,7 +70,7 @@ def passes(name: str, corpora: Corpora) -> Passes:
     parts: dict[str, list[Turn]] = {}
     for turn in answers.turns("train"):
         parts.setdefault(answers.part(turn), []).append(turn)
-    simple, strict, service, woven = (parts[part] for part in ("simple", "strict", "service", "woven"))
+    simple, strict, service, framed = (parts[part] for part in ("simple", "strict", "service", "framed"))
     others = parts["general"] + parts["hard"] + service
     if name == "general":
         talk = corpora.dialogue("wizard/train", 200) + corpora.dialogue("wizard_internet/train", 60)
@@ -79,17 +79,18 @@ def passes(name: str, corpora: Corpora) -> Passes:
         second = _answering(simple + _some(service, 120, rng), rng) + _close(_some(others, 900, rng), rng)
         planned = [(first, _FIRST), (second, _SECOND), (_answering(strict, rng), _THIRD)]
         planned += [(_answering(parts[part], rng), settings) for part, settings in _FITTING.items()]
-        planned += [(_answering(woven, rng) + questions.faq(corpora, 60), _WEAVING)]
+        faq = questions.faq(corpora, 60)
+        planned += [(_answering(parts[part], rng) + faq, settings) for part, settings in _WEAVING.items()]
     elif name == "encyclopedic":
         talk = corpora.dialogue("wizard/train", 150) + questions.faq(corpora, 40)
         talk += questions.written(_some([turn for turn in service if not turn.knowledge], 12, rng))
         talk += [example for example in questions.written(parts["fit4"]) if example.style == PLAIN]
-        planned = [(talk + _answering(_some(woven, 120, rng), rng), replace(_TUNING, rate=3e-4, batch=30))]
+        planned = [(talk + _answering(_some(framed, 120, rng), rng), replace(_TUNING, rate=3e-4, batch=30))]
     elif name == "casual":
         talk = corpora.dialogue("cmu_dog/train", 900, factual=False)
-        planned = [(talk + _answering(_some(woven, 45, rng), rng), replace(_TUNING, rate=5e-4))]
+        planned = [(talk + _answering(_some(framed, 45, rng), rng), replace(_TUNING, rate=5e-4))]
     else:
-        planned = [([own for own in questions.written(woven) if own.style == name], _TUNING)]
+        planned = [([own for own in questions.written(framed) if own.style == name], _TUNING)]
     return [(examples, replace(settings, seed=corpora.seed)) for examples, settings in planned]
 
 
