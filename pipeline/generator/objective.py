@@ -111,7 +111,7 @@ def terms(
     )
 
 
-def loss(parts: Terms, sampled: Tensor) -> Tensor:
-    """In all: minus the ELBO on sampled rows, weak supervision on the others."""
+def losses(parts: Terms, sampled: Tensor) -> Tensor:
+    """[B]: minus the ELBO on sampled rows, weak supervision on the others."""
     rows = torch.where(sampled, -parts.elbo, parts.prior_supervision - parts.likelihood)
-    return (rows + POSTERIOR_WEIGHT * parts.posterior_supervision).sum()
+    return rows + POSTERIOR_WEIGHT * parts.posterior_supervision

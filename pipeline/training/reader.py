@@ -23,10 +23,10 @@ from pipeline.text.sentences import sentences
 from pipeline.training import answers
 from pipeline.training.checker import calibrate_checker, checker_lessons
 from pipeline.training.corpora import Corpora
+from pipeline.training.grades import graded
 from pipeline.training.support.lessons import Lesson, learn, temperature
 from pipeline.training.support.sense import FOLDER as GRADED
 from pipeline.training.support.sense import sense_lessons
-from pipeline.training.writing import graded
 from pipeline.turns import Turn
 
 _EASY = {CHAT: 0.5, DETAIL: 0.6}

@@ -14,7 +14,7 @@ from pipeline.generator.families import FLAN
 from pipeline.generator.model import Generator, Structure, Style
 from pipeline.pretrained.hub import SENTIMENT
 from pipeline.text.words import vocabulary
-from pipeline.training import answers, questions
+from pipeline.training import answers, grades, preference, questions
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example
 from pipeline.training.trainer import Settings, Trainer
@@ -60,6 +60,7 @@ _FITTING = {  # later passes, by their part of `answers`
     "fit3": replace(_SECOND, rate=6e-4),
 }
 _WEAVING = {"woven": replace(_SECOND, rate=9e-4), "framed": replace(_SECOND, epochs=2.0, rate=9e-4)}
+PREFERRING = replace(_SECOND, rate=4e-4, batch=32)  # `general` ends with this pass on its graded samples
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 MOST_ADDED = 3  # content words, in a reply that counts as simple
 
@@ -85,10 +86,10 @@ def passes(name: str, corpora: Corpora) -> Passes:
         talk = corpora.dialogue("wizard/train", 150) + questions.faq(corpora, 40)
         talk += questions.written(_some([turn for turn in service if not turn.knowledge], 12, rng))
         talk += [example for example in questions.written(parts["fit4"]) if example.style == PLAIN]
-        planned = [(talk + _answering(_some(framed, 120, rng), rng), replace(_TUNING, rate=3e-4, batch=30))]
+        planned = [(talk + _best(800, rng), replace(_TUNING, rate=3e-4, batch=30))]
     elif name == "casual":
         talk = corpora.dialogue("cmu_dog/train", 900, factual=False)
-        planned = [(talk + _answering(_some(framed, 45, rng), rng), replace(_TUNING, rate=5e-4))]
+        planned = [(talk + _best(330, rng), replace(_TUNING, rate=5e-4))]
     else:
         planned = [([own for own in questions.written(framed) if own.style == name], _TUNING)]
     return [(examples, replace(settings, seed=corpora.seed)) for examples, settings in planned]
@@ -99,6 +100,15 @@ def short(corpora: Corpora) -> Passes:
     rng = random.Random(corpora.seed)
     turns = _some([turn for turn in answers.turns("train") if answers.part(turn) == "woven"], 420, rng)
     return [(_answering(turns, rng), replace(_FIRST, encoder=False, stop=1.0, seed=corpora.seed))]
+
+
+def _ranked() -> list[preference.Ranking]:
+    return list(preference.rankings(grades.graded(grades.PREFERRED)))
+
+
+def _best(most: int, rng: random.Random) -> list[Example]:
+    """Of the generator's own replies, so that further training does not undo what their grades taught."""
+    return _some([best for (best, quality), *_ in _ranked() if quality > grades.GOOD], most, rng)
 
 
 def _close(turns: Sequence[Turn], rng: random.Random) -> list[Example]:
@@ -136,10 +146,11 @@ def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
     planned, dev = passes(name, corpora), questions.written(answers.turns("dev")[::3])
     for examples, settings in planned:
         trainer.fit(examples, settings)
-    run: dict[str, object] = {
-        "passes": [{"examples": len(own), **asdict(settings)} for own, settings in planned]
-    }
-    run |= {"command": command, "dev_scores": trainer.score(dev)}
+    made = [{"examples": len(own), **asdict(settings)} for own, settings in planned]
+    if name == "general":
+        preference.prefer(trainer, ranked := _ranked(), PREFERRING)
+        made.append({"graded pools": len(ranked), **asdict(PREFERRING)})
+    run = {"passes": made, "command": command, "dev_scores": trainer.score(dev)}
     for own, part in parts.items():
         recipe = (STRUCTURES | STYLES)[own]
         card = {"description": recipe.description, "parent": recipe.parent, "training_data": recipe.sources}

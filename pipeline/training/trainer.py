@@ -54,27 +54,41 @@ class Trainer:
         self.generator.to(loop.device())
 
     def fit(self, examples: Sequence[Example], settings: Settings) -> None:
-        spelt = [spell(example, self.tokens, self.generator.module_names) for example in examples]
+        spelt = self.spelt(examples)
         self._learn_words(spelt)
-        words = self.generator.structure.words.clone()
-        for style in self.generator.styles:
-            words |= style.words
-        rng = random.Random(settings.seed)
+        words, rng = self.words(), random.Random(settings.seed)
         batches = [b for _ in range(math.ceil(settings.epochs)) for b in epoch(spelt, settings.batch, rng)]
         steps = math.ceil(len(batches) * settings.epochs / math.ceil(settings.epochs))
-        encode = self.generator.encode if settings.encoder else _remembering(self.generator.encode)
+        encode = self.generator.encode if settings.encoder else remembering(self.generator.encode)
 
         def loss_at(step: int) -> Tensor:
             chosen = [spelt[row] for row in batches[step]]
             share = settings.elbo_share if step >= settings.warm_up * steps else 0.0
             losses = []
-            for _, batch, requested in self._passes(chosen, encode):
+            for _, batch, requested in self.passes(chosen, encode):
                 sampled = (torch.rand(1, device=requested.device) < share).expand(len(requested))
                 terms = objective.terms(
                     self.generator, batch, sampled, 1 - 0.5 * step / steps, requested, words
                 )
-                losses.append(objective.loss(terms, sampled))
+                losses.append(objective.losses(terms, sampled).sum())
             return torch.stack(losses).sum() / sum(len(example.reply) for example in chosen)
+
+        self.optimise(loss_at, steps, settings, spelt)
+
+    def spelt(self, examples: Sequence[Example]) -> list[Spelt]:
+        return [spell(example, self.tokens, self.generator.module_names) for example in examples]
+
+    def words(self) -> Tensor:
+        """Those that the structure or any style may write."""
+        words = self.generator.structure.words.clone()
+        for style in self.generator.styles:
+            words |= style.words
+        return words
+
+    def optimise(
+        self, loss_at: Callable[[int], Tensor], steps: int, settings: Settings, data: object
+    ) -> None:
+        """`data` is what the loss is made from, and names the run for resuming."""
 
         def on_step(step: int, loss: float) -> None:
             self.on_loss(loss)
@@ -85,7 +99,7 @@ class Trainer:
             weight.requires_grad_(False)
         weights = {name: weight for name, weight in trained.named_parameters() if weight.requires_grad}
         start = [round(float(weight.detach().sum()), 2) for weight in weights.values()]
-        resume = cache.entry("resume", spelt, settings, start) if self.resumable else None
+        resume = cache.entry("resume", data, settings, start) if self.resumable else None
         loop.optimise(
             weights, loss_at, steps, settings.rate, settings.seed, on_step, resume, self._gains(weights),
             settings.stop, settings.decay,
@@ -106,21 +120,19 @@ class Trainer:
     @torch.no_grad()
     def surprise(self, examples: Sequence[Example], labelled: bool) -> tuple[list[float], list[int]]:
         """Each response's nats and tokens: minus its likelihood given its labels, or else minus its ELBO."""
-        spelt = [spell(example, self.tokens, self.generator.module_names) for example in examples]
+        spelt = self.spelt(examples)
         self.generator.eval()
         torch.manual_seed(0)
         nats: dict[Spelt, float] = {}
         with loop.mixed_precision():
             for rows in epoch(spelt, 2 * ROWS, random.Random(0)):
-                for own, batch, requested in self._passes(
-                    [spelt[row] for row in rows], self.generator.encode
-                ):
+                for own, batch, requested in self.passes([spelt[row] for row in rows], self.generator.encode):
                     sampled = torch.full((len(own),), not labelled, device=requested.device)
                     terms = objective.terms(self.generator, batch, sampled, 1, requested)
                     nats |= zip(own, (-(terms.likelihood if labelled else terms.elbo)).tolist(), strict=True)
         return [nats[example] for example in spelt], [len(example.reply) for example in spelt]
 
-    def _passes(
+    def passes(
         self, examples: Sequence[Spelt], encode: Callable[[Sequence[Source]], Encoded]
     ) -> Iterator[tuple[Sequence[Spelt], Batch, Tensor]]:
         """Replies of like length, their batch and their requested modules. Each source is encoded once."""
@@ -152,7 +164,7 @@ class Trainer:
         return {name: gains[weight] for name, weight in weights.items() if weight in gains}
 
 
-def _remembering(encode: Callable[[Sequence[Source]], Encoded]) -> Callable[[Sequence[Source]], Encoded]:
+def remembering(encode: Callable[[Sequence[Source]], Encoded]) -> Callable[[Sequence[Source]], Encoded]:
     """A frozen encoder reads each source once."""
     states: dict[Source, Tensor] = {}
 

@@ -8,9 +8,9 @@ from pipeline.generator.models import Models
 from pipeline.knowledge.entailment_sources import source
 from pipeline.knowledge.support_claims import claims
 from pipeline.training.examples import Example
+from pipeline.training.grades import Pool
 from pipeline.training.support.lessons import Lesson
 from pipeline.training.support.replies import FINE
-from pipeline.training.writing import Pool
 
 FOLDER = Path(__file__).with_name("graded")  # kept apart from the ranker's, which weighs what is learned here
 SOUND = 2  # the least grade of a reply that is true and makes sense

@@ -1,0 +1,66 @@
+"""The generator's own samples, with model-labelled grades. docs/ranking.md says what each grade means."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from pipeline.ranking.writing.features import Brief, added_phrases
+from pipeline.training import answers
+from pipeline.turns import PLAIN, Turn
+
+GRADED = answers.FOLDER / "graded.jsonl"  # for the ranker, on turns that the generator has not learned from
+PREFERRED = answers.FOLDER / "preferred.jsonl"  # for the generator
+BEST, GOOD = 3, 2  # grades run from 0
+WORN = 0.08  # a phrase is worn if this share of a style's pools have it
+Pieces = Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Sample:
+    pieces: Pieces
+    grade: int
+    log_probabilities: tuple[float, ...] = (0.0,)
+
+    @property
+    def text(self) -> str:
+        return " ".join(text for text, _ in self.pieces)
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Replies to one turn in one style."""
+
+    knowledge: tuple[str, ...]
+    context: tuple[str, ...]
+    answer: str | None
+    style: str
+    samples: tuple[Sample, ...]
+    plain: str = ""
+
+    @property
+    def brief(self) -> Brief:
+        return Brief(Turn(self.context, self.knowledge), self.answer, self.plain)
+
+
+def graded(file: Path = GRADED) -> list[Pool]:
+    return list(map(TypeAdapter(Pool).validate_json, file.read_bytes().splitlines()))
+
+
+def worn_phrases(pools: Sequence[Pool]) -> set[str]:
+    """Those that a style falls back on, whatever the fact. One pool's grades cannot show that."""
+    styled = [pool for pool in pools if pool.style != PLAIN]
+    sizes = Counter(pool.style for pool in styled)
+    counts = Counter(
+        (pool.style, phrase)
+        for pool in styled
+        for phrase in set().union(*(added_phrases(sample.text, pool.brief) for sample in pool.samples))
+    )
+    return {phrase for (style, phrase), count in counts.items() if count >= WORN * sizes[style]}
+
+
+def quality(sample: Sample, pool: Pool, worn: set[str]) -> float:
+    """Of two good replies with one grade, that without a worn phrase is the better."""
+    return sample.grade - 0.5 * bool(sample.grade >= GOOD and worn & added_phrases(sample.text, pool.brief))
