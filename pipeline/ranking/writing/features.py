@@ -136,6 +136,7 @@ def _additions(written: Written, brief: Brief) -> Iterator[str]:
     for word in (word for word in own if word not in given):
         yield from (f"adds '{word}'", *(f"adds '{word}' as {style}" for style in styles))
         yield from (f"adds '{word}' as {style}{news}" for style in styles)
+        yield f"adds '{word}' where {brief.answer or 'no answer'} is due"
     yield from (f"adds '{a} {b}'" for a, b in pairwise(own) if not {a, b} <= given)
     yield from (f"adds '{phrase}'" for phrase in added_phrases(written.text, brief))
 

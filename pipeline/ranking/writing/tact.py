@@ -31,7 +31,9 @@ _TACTLESS = re.compile(
     r"fans?|fond|joy|gem|treat|smile|pleas(?:ed|ant|ure)|thrill\w*|excited|admire|rooting|rejoice|bravo|bow|"
     r"hats off|applause|good old|i (?:still |do |really )?like|fine|hello|righto|gossip|trivia|beans|tut|"
     r"oops|uh-oh|naughty|rascal|scamp|fancy|gosh|cold|tired|weary|bore[sd]?|yawn|letdown|overrated|dislike|"
-    r"nerves|irritat\w+|fed up|sick of|blasted|wretched|chore|patience|hopeful|high hopes)\b|!"
+    r"nerves|irritat\w+|fed up|sick of|blasted|wretched|chore|patience|hopeful|high hopes|"
+    r"hope (?:he|she|they|it)|hoping for|justice|at peace|surprisingly|believe it or not|oddly|eek|"
+    r"ta da|woohoo|racked|stuck with|you checked|you found out)\b|!"
 )
 _SETBACK = re.compile(
     r"(?i)\b(?:no|not|cannot|never|none|without|fell|falls?|dropped|shr[au]nk|declined|lost|loss\w*|fail\w*|"
