@@ -32,7 +32,7 @@ def answers(lab: Laboratory) -> Iterator[Row]:
     turns = lab.turns(ANSWERS, 180)
     yield from lab.rows(ANSWERS, turns, [PLAIN])
     yield from lab.rows(ANSWERS, list({turn.knowledge: turn for turn in turns}.values()), list(STYLES))
-    for data, size in (("faq/test", 100), ("boolq/test", 30)):
+    for data, size in (("faq/test", 200), ("boolq/test", 100)):
         yield from lab.rows(data, lab.turns(data, size), [PLAIN])
 
 
@@ -51,11 +51,11 @@ def support(lab: Laboratory) -> Iterator[Row]:
 def plain(lab: Laboratory) -> Iterator[Row]:
     """The app's plain replies, greedy and ranked, beside the floors."""
     sets = (
-        (SEEN, 100, DEFAULT_STRUCTURE),
-        (UNSEEN, 20, DEFAULT_STRUCTURE),
-        (CANDIDATES, 40, DEFAULT_STRUCTURE),
+        (SEEN, 200, DEFAULT_STRUCTURE),
+        (UNSEEN, 100, DEFAULT_STRUCTURE),
+        (CANDIDATES, 168, DEFAULT_STRUCTURE),
     )
-    for data, size, tuned in (*sets, (CMU, 100, "casual")):
+    for data, size, tuned in (*sets, (CMU, 200, "casual")):
         turns = lab.turns(data, size, with_knowledge=False)
         yield from lab.rows(data, turns, [PLAIN], structure=tuned, decoding="greedy")
         yield from lab.rows(data, turns, [PLAIN], structure=tuned)
@@ -66,11 +66,11 @@ def plain(lab: Laboratory) -> Iterator[Row]:
 
 def sentiment(lab: Laboratory) -> Iterator[Row]:
     """The paper's Table 3. Plain replies are judged too, to show what the judge says unprompted."""
-    for data, size, structure in ((SEEN, 30, DEFAULT_STRUCTURE), (CMU, 10, "casual")):
+    for data, size, structure in ((SEEN, 60, DEFAULT_STRUCTURE), (CMU, 40, "casual")):
         turns = lab.turns(data, size)
         for decoding in ("ranked", "greedy"):
             yield from lab.rows(data, turns, SENTIMENTS, structure=structure, decoding=decoding)
-    turns = lab.turns(SEEN, 30)
+    turns = lab.turns(SEEN, 60)
     texts = [reply.text for reply in lab.replies(turns, [PLAIN])[PLAIN]]
     for style in SENTIMENTS:
         figures = writing.score_texts(turns, texts, lab.judge(style))
@@ -81,7 +81,7 @@ def structures(lab: Laboratory) -> Iterator[Row]:
     """The paper's Figure 3."""
     lab.used |= _behind_reading(lab)
     for data, tuned in ((SEEN, ("encyclopedic", "casual")), (CMU, ("casual",))):
-        turns = lab.turns(data, 20)
+        turns = lab.turns(data, 50)
         for structure in ("general", *tuned):
             yield from lab.rows(data, turns, [PLAIN], structure=structure)
         read = segment(lab.models, directions.load(), turns)
@@ -89,19 +89,19 @@ def structures(lab: Laboratory) -> Iterator[Row]:
 
 
 def controls(lab: Laboratory) -> Iterator[Row]:
-    turns = lab.turns(SEEN, 8)
+    turns = lab.turns(SEEN, 20)
     for strength in (0, 0.5, 1.0, 1.5):
         yield from lab.rows(SEEN, turns, SENTIMENTS, f"strength {strength:g}", strength=strength)
     for bias in (-4, 0, 4):
         yield from lab.rows(SEEN, turns, [PLAIN], f"knowledge bias {bias:g}", knowledge_bias=bias)
     for plan in PLANS:
-        yield from lab.rows(SEEN, lab.turns(SEEN, 5), [PLAIN], f"plan {', '.join(plan)}", plan=plan)
+        yield from lab.rows(SEEN, lab.turns(SEEN, 15), [PLAIN], f"plan {', '.join(plan)}", plan=plan)
 
 
 def rankers(lab: Laboratory) -> Iterator[Row]:
     """The reversible ranker and the two directional ones, choosing among the same candidates."""
     lab.used |= _behind_reading(lab)
-    turns = lab.turns(SEEN, 30)
+    turns = lab.turns(SEEN, 60)
     replies = lab.replies(turns, SENTIMENTS) | lab.replies(turns, [PLAIN])
     gum = ReadingData(lab.corpora.data, lab.models, lab.corpora.progress)
     for model in directions.FILES:
@@ -133,7 +133,7 @@ def precision(lab: Laboratory) -> Iterator[Row]:
     slow = Laboratory(lab.corpora, lab.scale, False, lab.judges, lab.used)
     slow.models = lab.models.in_float
     for name, own in (("int8", lab), ("float32", slow)):
-        yield from own.rows(ANSWERS, lab.turns(ANSWERS, 30), [PLAIN, "negative"], name, decoding="greedy")
+        yield from own.rows(ANSWERS, lab.turns(ANSWERS, 60), [PLAIN, "negative"], name, decoding="greedy")
 
 
 EXPERIMENTS: dict[str, Callable[[Laboratory], Iterator[Row]]] = {

@@ -51,7 +51,7 @@ def recalls(lab: Laboratory) -> Iterator[Row]:
 
 def replies(lab: Laboratory) -> Iterator[Row]:
     """Greedy replies from what the selector keeps, and from the paper's seven sentences."""
-    turns = lab.turns(CANDIDATES, 100, with_knowledge=False)
+    turns = lab.turns(CANDIDATES, 168, with_knowledge=False)
     usual = lab.replies(turns, [PLAIN], decoding="greedy")[PLAIN]
     yield from lab.rows(CANDIDATES, turns, [PLAIN], "selected sentences", decoding="greedy")
     texts = [

@@ -7,6 +7,7 @@ worst of those samples and against corrupted copies of themselves.
 import functools
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -23,6 +24,7 @@ from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example
 from pipeline.training.grades import BEST, Pieces, Pool, Sample, graded, quality, worn_phrases
 
+FEWEST_FACTS = 3
 _OPPOSITES = {"Yes": "No", "No": "Yes", " not ": " ", " no ": " a ", "n't ": " ", " is ": " is not "}
 
 
@@ -52,14 +54,33 @@ def writing_contexts(corpora: Corpora, models: Models) -> list[list[Context]]:
     """For each pool, all its replies, and then each pair whose qualities differ."""
     worn = worn_phrases(pools := graded())
     pools += list(against_the_corpus(pools, random.Random(corpora.seed)))
-    found = []
+    featured = []
     for number, pool in enumerate(pools, 1):
-        features = candidate_features(examined(models, pool), pool.brief)
-        derivations = [Derivation(own, quality(pool.samples[i], pool, worn)) for i, own in features.items()]
+        featured.append(candidate_features(examined(models, pool), pool.brief))
+        corpora.progress("Examining replies", number, len(pools))
+    rare, found = _rare_additions(pools, featured), []
+    for pool, features in zip(pools, featured, strict=True):
+        derivations = [
+            Derivation(
+                {name: own[name] for name in own if name not in rare}, quality(pool.samples[i], pool, worn)
+            )
+            for i, own in features.items()
+        ]
         pairs = [Context(pair) for pair in combinations(derivations, 2) if pair[0].quality != pair[1].quality]
         found += [[Context(derivations), *pairs]] if pairs else []
-        corpora.progress("Examining replies", number, len(pools))
     return found
+
+
+def _rare_additions(pools: Sequence[Pool], featured: Sequence[dict[int, dict[str, float]]]) -> set[str]:
+    """A word that is added to few facts would only learn those facts' grades."""
+    seen = {
+        (name, pool.knowledge)
+        for pool, features in zip(pools, featured, strict=True)
+        for own in features.values()
+        for name in own
+        if name.startswith("adds")
+    }
+    return {name for name, facts in Counter(name for name, _ in seen).items() if facts < FEWEST_FACTS}
 
 
 def examined(models: Models, pool: Pool) -> list[Written]:
