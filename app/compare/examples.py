@@ -22,7 +22,7 @@ class Example:
 
 EXAMPLES = {
     "Product": Example(
-        "The Kestrel 14 laptop costs $1,150 and has an 11-hour battery. It has no HDMI port.",
+        "The Kestrel 14 laptop costs $1,150, and its battery lasts 11 hours. It has no HDMI port.",
         "Does the battery last more than 8 hours?",
     ),
     "Film": Example(
