@@ -46,7 +46,7 @@ def answering() -> None:
     table = Table.load("baseline")
     st.markdown(
         "**Do segments and adapters answer better than one plain model?** Segue and plain Flan-T5, in pink, "
-        "each had the same short training, a twentieth of the app's. Both are told the reader's verdict and "
+        "each had the same short training, a small part of the app's. Both are told the reader's verdict and "
         "decode greedily, with no ranker. The plain model is told the style by a token."
     )
     rows = [replace(row, decoding=row.style) for row in table.rows]
