@@ -1,8 +1,8 @@
 """Teaching the generator which of its own replies make sense.
 
 Written replies show it only what to say, so it puts their frames on facts that they do not suit. Its graded
-samples show what not to say too. The loss is DPO's (Rafailov et al., 2023), with weak supervision on the
-good replies.
+samples show what not to say too. The loss is direct preference optimisation's (DPO), with weak
+supervision on the good replies.
 """
 
 import random
