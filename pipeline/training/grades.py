@@ -13,7 +13,7 @@ from pipeline.turns import PLAIN, Turn
 
 GRADED = answers.FOLDER / "graded.jsonl"  # for the ranker, on turns that the generator has not learned from
 PREFERRED = answers.FOLDER / "preferred.jsonl"  # for the generator
-BEST, GOOD = 3, 2  # grades run from 0
+BEST, GOOD = 3, 2  # grades run from 0; from GOOD on, a reply is true and makes sense
 WORN = 0.08  # a phrase is worn if this share of a style's pools have it
 Pieces = Sequence[tuple[str, str]]
 

@@ -21,9 +21,7 @@ from pipeline.training.trainer import Settings, Trainer, remembering
 
 SHARPNESS = 0.3  # DPO's beta, for each nat of a whole reply
 ENDS = 2  # of a pool's replies, so many of the best and of the worst are compared
-Ranking = Sequence[
-    tuple[Example, float]
-]  # replies to one turn in one style, best first, with their qualities
+Ranking = Sequence[tuple[Example, float]]  # one pool's replies, best first, with their qualities
 
 
 def rankings(pools: Sequence[Pool]) -> Iterator[Ranking]:

@@ -60,7 +60,7 @@ _FITTING = {  # later passes, by their part of `answers`
     "fit3": replace(_SECOND, rate=6e-4),
 }
 _WEAVING = {"woven": replace(_SECOND, rate=9e-4), "framed": replace(_SECOND, epochs=2.0, rate=9e-4)}
-PREFERRING = replace(_SECOND, rate=4e-4, batch=32)  # `general` ends with this pass on its graded samples
+_PREFERRING = replace(_SECOND, rate=4e-4, batch=32)  # `general` ends with this pass on its graded samples
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 MOST_ADDED = 3  # content words, in a reply that counts as simple
 
@@ -148,8 +148,8 @@ def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
         trainer.fit(examples, settings)
     made = [{"examples": len(own), **asdict(settings)} for own, settings in planned]
     if name == "general":
-        preference.prefer(trainer, ranked := _ranked(), PREFERRING)
-        made.append({"graded pools": len(ranked), **asdict(PREFERRING)})
+        preference.prefer(trainer, ranked := _ranked(), _PREFERRING)
+        made.append({"graded pools": len(ranked), **asdict(_PREFERRING)})
     run = {"passes": made, "command": command, "dev_scores": trainer.score(dev)}
     for own, part in parts.items():
         recipe = (STRUCTURES | STYLES)[own]

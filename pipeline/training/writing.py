@@ -4,7 +4,6 @@ They are the generator's own samples with model-labelled grades, and the corpus'
 worst of those samples and against corrupted copies of themselves.
 """
 
-import functools
 import random
 import re
 from collections import Counter
@@ -56,7 +55,7 @@ def writing_contexts(corpora: Corpora, models: Models) -> list[list[Context]]:
     pools += list(against_the_corpus(pools, random.Random(corpora.seed)))
     featured = []
     for number, pool in enumerate(pools, 1):
-        featured.append(candidate_features(examined(models, pool), pool.brief))
+        featured.append(candidate_features(_examined(models, pool), pool.brief))
         corpora.progress("Examining replies", number, len(pools))
     rare, found = _rare_additions(pools, featured), []
     for pool, features in zip(pools, featured, strict=True):
@@ -83,21 +82,15 @@ def _rare_additions(pools: Sequence[Pool], featured: Sequence[dict[int, dict[str
     return {name for name, facts in Counter(name for name, _ in seen).items() if facts < FEWEST_FACTS}
 
 
-def examined(models: Models, pool: Pool) -> list[Written]:
+def _examined(models: Models, pool: Pool) -> list[Written]:
     """What the checker and the style's judge make of its replies. Grading them again does not ask again."""
     examples = [Example.joined(pool.brief.turn, sample.pieces) for sample in pool.samples]
     texts = [
         (e.turn.response, e.segments, s.log_probabilities)
         for e, s in zip(examples, pool.samples, strict=True)
     ]
-    place = cache.entry("evidence", texts, pool.brief, pool.style, _judges())
+    weights = [*sorted(SHIPPED.glob("*/weights.safetensors")), *sorted(SHIPPED.glob("*/styles/*/weights.*"))]
+    place = cache.entry("evidence", texts, pool.brief, pool.style, *weights)
     return cache.cached_json(
         place, lambda: examine_texts(models, texts, pool.brief, [pool.style]), list[Written]
-    )
-
-
-@functools.cache
-def _judges() -> str:
-    return cache.digest(
-        *sorted(SHIPPED.glob("*/weights.safetensors")), *sorted(SHIPPED.glob("*/styles/*/weights.*"))
     )

@@ -8,12 +8,11 @@ from pipeline.generator.models import Models
 from pipeline.knowledge.entailment_sources import source
 from pipeline.knowledge.support_claims import claims
 from pipeline.training.examples import Example
-from pipeline.training.grades import Pool
+from pipeline.training.grades import GOOD, Pool
 from pipeline.training.support.lessons import Lesson
 from pipeline.training.support.replies import FINE
 
 FOLDER = Path(__file__).with_name("graded")  # kept apart from the ranker's, which weighs what is learned here
-SOUND = 2  # the least grade of a reply that is true and makes sense
 
 
 def sense_lessons(models: Models, pools: Sequence[Pool], count: int, rng: random.Random) -> list[Lesson]:
@@ -35,7 +34,7 @@ def _lessons(models: Models, pool: Pool) -> Iterator[Lesson]:
         (sample.grade, [c.pair for c in claims(known, Example.joined(pool.brief.turn, sample.pieces).turn)])
         for sample in pool.samples
     ]
-    good = {pair.text: pair for grade, pairs in replies if grade >= SOUND for pair in pairs}
+    good = {pair.text: pair for grade, pairs in replies if grade >= GOOD for pair in pairs}
     suspects = ([pair for pair in pairs if pair.text not in good] for _, pairs in replies)
     yield from (Lesson(pair, verdicts=FINE, sound=True) for pair in good.values())
     yield from (
