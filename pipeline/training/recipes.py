@@ -148,8 +148,9 @@ def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
         trainer.fit(examples, settings)
     made = [{"examples": len(own), **asdict(settings)} for own, settings in planned]
     if name == "general":
-        preference.prefer(trainer, ranked := _ranked(), _PREFERRING)
-        made.append({"graded pools": len(ranked), **asdict(_PREFERRING)})
+        ranked, settings = _ranked(), replace(_PREFERRING, seed=corpora.seed)
+        preference.prefer(trainer, ranked, settings)
+        made.append({"graded pools": len(ranked), **asdict(settings)})
     run = {"passes": made, "command": command, "dev_scores": trainer.score(dev)}
     for own, part in parts.items():
         recipe = (STRUCTURES | STYLES)[own]
