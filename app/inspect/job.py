@@ -74,9 +74,8 @@ def _live(inspection: Inspection, job: Job, shown: int) -> None:
         st.progress(done / inspection.total, text)
         if st.button("Update the results", disabled=done == shown):
             st.rerun()
-        if st.button("Cancel", icon=":material/stop:"):
-            with frame.reasons():
-                inspection.stop()
+        # A callback, since the run that a click starts may end in the rerun above.
+        st.button("Cancel", on_click=frame.reasons()(inspection.stop), icon=":material/stop:")
     with st.container(height=110, border=False):
         if latest := inspection.latest:
             st.html(segments_html(latest.text, latest.segments[:12], supports=latest.supports[:12]))
