@@ -93,7 +93,7 @@ class Attempt:
         brief = replace(self.brief, plain=line.writers[-1].text()) if line.guided else self.brief
         line = replace(line, writers=line.candidates, guided=False)
         choice = self._choice(line, brief, ranker)
-        for further in line.second_thoughts() if ranked and not choice.passed else ():
+        for further in line.second_thoughts() if ranked and not choice.convinces else ():
             for _ in decode_lines(self.models, [further]):
                 pass
             line = replace(line, writers=line.writers + further.writers)

@@ -37,7 +37,7 @@ class Line:
         return models.generator(self.structure, self.styles, self.family)
 
     def second_thoughts(self) -> Iterator["Line"]:
-        """For when no candidate passes its checks: as many again, and then, without a plan, plain ones."""
+        """For when no candidate will do: as many again, and then, without a plan, plain ones."""
         first = self.writers[0]
         rounds = [(first.steering, len(self.writers))]
         if first.steering.style != PLAIN and not first.steering.modules:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from pydantic import TypeAdapter
 
@@ -11,8 +10,9 @@ from pipeline.ranking.writing.features import Brief, added_phrases
 from pipeline.training import answers
 from pipeline.turns import PLAIN, Turn
 
-GRADED = answers.FOLDER / "graded.jsonl"  # for the ranker, on turns that the generator has not learned from
-PREFERRED = answers.FOLDER / "preferred.jsonl"  # for the generator
+FOLDER = answers.FOLDER / "graded"
+ROUNDS = ("round1", "round2", "round3", "round4")  # each was sampled after learning from the one before
+RANKER = ("varied", "round4")  # the checker has learned from neither, or the ranker would overrate it
 BEST, GOOD = 3, 2  # grades run from 0; from GOOD on, a reply is true and makes sense
 WORN = 0.08  # a phrase is worn if this share of a style's pools have it
 Pieces = Sequence[tuple[str, str]]
@@ -45,8 +45,9 @@ class Pool:
         return Brief(Turn(self.context, self.knowledge), self.answer, self.plain)
 
 
-def graded(file: Path = GRADED) -> list[Pool]:
-    return list(map(TypeAdapter(Pool).validate_json, file.read_bytes().splitlines()))
+def graded(*names: str) -> list[Pool]:
+    lines = (line for name in names for line in (FOLDER / f"{name}.jsonl").read_bytes().splitlines())
+    return list(map(TypeAdapter(Pool).validate_json, lines))
 
 
 def worn_phrases(pools: Sequence[Pool]) -> set[str]:

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -24,9 +24,8 @@ from pipeline.training import answers
 from pipeline.training.checker import calibrate_checker, checker_lessons
 from pipeline.training.corpora import Corpora
 from pipeline.training.grades import graded
-from pipeline.training.support.lessons import Lesson, learn, temperature
-from pipeline.training.support.sense import FOLDER as GRADED
-from pipeline.training.support.sense import sense_lessons
+from pipeline.training.support.lessons import Contrast, Lesson, learn, temperature
+from pipeline.training.support.sense import contrasts
 from pipeline.turns import Turn
 
 _EASY = {CHAT: 0.5, DETAIL: 0.6}
@@ -57,15 +56,14 @@ class Round:
     rate: float
     shares: Mapping[str, float]  # of each part of `answers`
     checking: float = 1.0  # the share of the checker's lessons
-    sense: Mapping[str, int] = field(default_factory=dict)  # lessons from each file of graded replies
+    sense: Sequence[str] = ()  # the files of graded replies
+    most_pools: int | None = None
 
-    def lessons(self, models: Models, corpora: Corpora, rng: random.Random) -> list[Lesson]:
+    def lessons(self, models: Models, corpora: Corpora, rng: random.Random) -> list[Lesson | Contrast]:
         found = reader_lessons(models, corpora, self.shares, rng)
         checking = checker_lessons(models, corpora, rng) if self.checking else []
         found += rng.sample(checking, round(self.checking * len(checking)))
-        for name, count in self.sense.items():
-            found += sense_lessons(models, graded(GRADED / f"{name}.jsonl"), count, rng)
-        return found
+        return [*found, *contrasts(models, graded(*self.sense)[: self.most_pools], rng)]
 
 
 _EARLY = dict.fromkeys(("general", "hard", "service", "questions"), 0.45)
@@ -73,8 +71,21 @@ ROUNDS = (
     Round(1e-3, _EARLY, checking=0),
     Round(9e-4, _EARLY),
     Round(7e-4, _EARLY),
-    Round(8e-4, {"general": 0.3, "hard": 0.3, "strict": 0.6, "simple": 0.6}, 0.25, {"first": 2_600}),
+    Round(8e-4, {"general": 0.3, "hard": 0.3, "strict": 0.6, "simple": 0.6}, 0.25, ["early"]),
     Round(9e-4, {"steps": 2, "fit1": 0.7, "general": 0.1}, 0.35),
+    Round(8e-4, {"steps": 0.15}, 0.08, ["round1"]),
+    Round(8e-4, {"audience": 0.8}, 0.12, ["round2"]),
+    # The rounds above cost the reader and the checker several points, which these win back.
+    Round(
+        6e-4, {"steps": 0.5, "general": 0.15, "hard": 0.2, "direct": 0.7, "questions": 0.15}, 0.85, ["aside"]
+    ),
+    Round(
+        4e-4,
+        {"steps": 0.5, "general": 0.1, "hard": 0.15, "direct": 0.3, "audience": 0.25},
+        0.7,
+        ["round3"],
+        1_000,
+    ),
 )
 
 
@@ -130,7 +141,7 @@ def calibrate_reader(models: Models, corpora: Corpora) -> dict[str, float]:
     asked = [(t, pair) for t in turns if (pair := question(source(models, t.knowledge), t.context))]
     logits, due = [model.logits(pair).kinds for _, pair in asked], [[answers.answer_due(t)] for t, _ in asked]
     model.calibration.kind_temperature = temperature(logits, ANSWERS, due)
-    for percent in range(60, 95, 5):
+    for percent in range(60, 95):
         model.calibration.sure_from = percent / 100
         scores = {
             f"{name} {measure}": round(100 * sum(values) / len(values), 1)
@@ -162,13 +173,15 @@ def train_reader(corpora: Corpora, out: Path, command: str) -> dict[str, float]:
     torch.manual_seed(corpora.seed)
     models, base = Models(), ENTAILMENT.folder()
     network = Network(Published(base))
-    resumes = []
+    resumes, stages = [], []
     for number, own in enumerate(ROUNDS):
         lessons = own.lessons(models, corpora, random.Random(seed := corpora.seed + number))
-        resumes.append(entry("resume", seed, own.rate, [x.pair for x in lessons]))
+        resumes.append(entry("resume", seed, own.rate, [x.pairs for x in lessons]))
         report = partial(corpora.progress, f"Training the reader, round {number + 1} of {len(ROUNDS)}")
         learn(network, base, lessons, own.rate, seed, report, resumes[-1])
-    scores = finish(network.learned(), corpora, out / FOLDER.name, command)
+        stages.append({name: weight.detach().clone() for name, weight in network.learned().items()})
+    steadied = {name: (stages[-2][name] + stages[-1][name]) / 2 for name in stages[-1]}
+    scores = finish(steadied, corpora, out / FOLDER.name, command)
     for file in resumes:
         file.unlink(missing_ok=True)
     return scores

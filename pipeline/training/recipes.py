@@ -60,7 +60,7 @@ _FITTING = {  # later passes, by their part of `answers`
     "fit3": replace(_SECOND, rate=6e-4),
 }
 _WEAVING = {"woven": replace(_SECOND, rate=9e-4), "framed": replace(_SECOND, epochs=2.0, rate=9e-4)}
-_PREFERRING = replace(_SECOND, rate=4e-4, batch=32)  # `general` ends with this pass on its graded samples
+_PREFERRING = replace(_SECOND, rate=5e-4, batch=32)  # `general` ends with such passes on its graded samples
 _TUNING = Settings(1.0, 2.5e-4, batch=24, warm_up=0.0, elbo_share=0.1)
 MOST_ADDED = 3  # content words, in a reply that counts as simple
 
@@ -88,8 +88,8 @@ def passes(name: str, corpora: Corpora) -> Passes:
         talk += [example for example in questions.written(parts["fit4"]) if example.style == PLAIN]
         planned = [(talk + _best(800, rng), replace(_TUNING, rate=3e-4, batch=30))]
     elif name == "casual":
-        talk = corpora.dialogue("cmu_dog/train", 900, factual=False)
-        planned = [(talk + _best(330, rng), replace(_TUNING, rate=5e-4))]
+        talk = corpora.dialogue("cmu_dog/train", 450, factual=False) + questions.written(parts["chatty"])
+        planned = [(talk + _best(500, rng), replace(_TUNING, rate=5e-4))]
     else:
         planned = [([own for own in questions.written(framed) if own.style == name], _TUNING)]
     return [(examples, replace(settings, seed=corpora.seed)) for examples, settings in planned]
@@ -102,8 +102,8 @@ def short(corpora: Corpora) -> Passes:
     return [(_answering(turns, rng), replace(_FIRST, encoder=False, stop=1.0, seed=corpora.seed))]
 
 
-def _ranked() -> list[preference.Ranking]:
-    return list(preference.rankings(grades.graded(grades.PREFERRED)))
+def _ranked(name: str = grades.ROUNDS[-1]) -> list[preference.Ranking]:
+    return list(preference.rankings(grades.graded(name)))
 
 
 def _best(most: int, rng: random.Random) -> list[Example]:
@@ -147,8 +147,8 @@ def train(name: str, corpora: Corpora, out: Path, command: str) -> Checkpoint:
     for examples, settings in planned:
         trainer.fit(examples, settings)
     made = [{"examples": len(own), **asdict(settings)} for own, settings in planned]
-    if name == "general":
-        ranked, settings = _ranked(), replace(_PREFERRING, seed=corpora.seed)
+    for samples in grades.ROUNDS if name == "general" else ():
+        ranked, settings = _ranked(samples), replace(_PREFERRING, seed=corpora.seed)
         preference.prefer(trainer, ranked, settings)
         made.append({"graded pools": len(ranked), **asdict(settings)})
     run = {"passes": made, "command": command, "dev_scores": trainer.score(dev)}

@@ -21,7 +21,7 @@ from pipeline.text.words import NUMBER
 from pipeline.training import answers, questions
 from pipeline.training.corpora import Corpora
 from pipeline.training.examples import Example
-from pipeline.training.grades import BEST, Pieces, Pool, Sample, graded, quality, worn_phrases
+from pipeline.training.grades import BEST, RANKER, Pieces, Pool, Sample, graded, quality, worn_phrases
 
 FEWEST_FACTS = 3
 _OPPOSITES = {"Yes": "No", "No": "Yes", " not ": " ", " no ": " a ", "n't ": " ", " is ": " is not "}
@@ -51,7 +51,7 @@ def against_the_corpus(pools: Sequence[Pool], rng: random.Random) -> Iterator[Po
 
 def writing_contexts(corpora: Corpora, models: Models) -> list[list[Context]]:
     """For each pool, all its replies, and then each pair whose qualities differ."""
-    worn = worn_phrases(pools := graded())
+    worn = worn_phrases(pools := graded(*RANKER))
     pools += list(against_the_corpus(pools, random.Random(corpora.seed)))
     featured = []
     for number, pool in enumerate(pools, 1):

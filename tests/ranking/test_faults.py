@@ -57,6 +57,15 @@ def test_where_all_fail_the_reply_says_so():
     assert not choice.passed and "contradicts the knowledge" in choice.notes[0]
 
 
+@pytest.mark.parametrize(("sense", "convinces"), [(0.9, True), (0.3, False)])
+def test_a_winner_that_makes_little_sense_passes_but_does_not_convince(sense, convinces):
+    own = written("No, it has no HDMI port.")
+    choice = choose(
+        LONGEST_WINS, [replace(own, checked=replace(own.checked, sense=sense))], Brief(TURN, "no")
+    )
+    assert choice.passed and not choice.notes and choice.convinces == convinces
+
+
 def test_a_garbled_fact_is_a_splice_and_a_shortened_one_is_not():
     knowledge = ["She was born in Halifax and raised in Suffolk."]
     assert faults.splices("She was born in Suffolk.", knowledge) == 1

@@ -1,4 +1,4 @@
-from pipeline.training import answers, grades, preference
+from pipeline.training import answers, grades, preference, reader
 from pipeline.training.grades import Pool, Sample
 from pipeline.training.trainer import Settings, Trainer
 from tests import tiny
@@ -42,10 +42,11 @@ def test_a_bad_sample_falls_further_behind_than_imitating_the_good_one_leaves_it
     assert lead(ranked) > lead([ranking[:1] for ranking in ranked]) + 0.01
 
 
-def test_the_generator_and_the_ranker_learn_from_different_turns_and_neither_from_test_ones():
-    preferred, ranked = (
-        {(own.knowledge, own.context) for own in grades.graded(file)}
-        for file in (grades.PREFERRED, grades.GRADED)
-    )
-    assert preferred and ranked and not preferred & ranked
-    assert not {(turn.knowledge, turn.context) for turn in answers.turns("test")} & (preferred | ranked)
+def test_the_checker_and_the_ranker_learn_from_different_turns_and_nothing_from_test_ones():
+    def turns(*names):
+        return {(own.knowledge, own.context) for own in grades.graded(*names)}
+
+    checked, ranked = turns(*(name for own in reader.ROUNDS for name in own.sense)), turns(*grades.RANKER)
+    assert checked and ranked and not checked & ranked
+    held_out = {(turn.knowledge, turn.context) for turn in answers.turns("test")}
+    assert not held_out & (checked | ranked | turns(*grades.ROUNDS))

@@ -1,13 +1,17 @@
 import random
 
 import pytest
+import torch
 
 from pipeline.generator.models import Models
+from pipeline.knowledge.entailment_model import SENSE
 from pipeline.knowledge.findings import Answer
 from pipeline.training.checker import lessons_of
+from pipeline.training.grades import Pool, Sample
 from pipeline.training.reader import tally
 from pipeline.training.support.corruptions import changes
 from pipeline.training.support.replies import bare_answers
+from pipeline.training.support.sense import contrasts
 from pipeline.training.support.written import Marked, written
 from pipeline.turns import Turn
 
@@ -44,6 +48,21 @@ def test_a_sentence_takes_the_worst_verdict_of_its_segments():
     first, second = lessons_of(Models(), Marked.of((), ["It is red and small."], pieces))
     assert (first.verdicts, second.verdicts) == ({"contradicted"}, {"no claim"})
     assert [first.pair.text[a:b].strip() for a, b, _ in first.spans] == ["It is red,", "and big."]
+
+
+@pytest.mark.slow
+def test_a_contrast_blames_the_sentence_that_no_sound_reply_has():
+    def pool(*graded):
+        samples = tuple(Sample(((text, "plain"),), grade) for text, grade in graded)
+        return Pool(("The hall seats 140.",), ("How many fit?",), "detail", "plain", samples)
+
+    good, silly = ("It seats 140.", 3), ("It seats 140. So you can relax.", 1)
+    (contrast,) = contrasts(Models(), [pool(good), pool(good, silly), pool(silly)], random.Random(0))
+    assert [pair.text for pair in contrast.pairs] == ["It seats 140.", "So you can relax."]
+    logits = torch.zeros(2, 1, SENSE.stop, requires_grad=True)
+    contrast.loss(logits, ()).backward()
+    shared, own = -logits.grad[:, 0, SENSE.start]
+    assert shared > 0 > own
 
 
 def test_an_unsure_reader_is_neither_right_nor_wrong_about_a_yes():

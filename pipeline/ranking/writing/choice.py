@@ -9,6 +9,8 @@ from pipeline.maxent import Ranker
 from pipeline.ranking.writing.faults import evades, failed_check, is_flat
 from pipeline.ranking.writing.features import Brief, Written, candidate_features
 
+SENSIBLE = 0.6  # of held-out winners that the checker gives less sense, most were graded silly
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -21,6 +23,11 @@ class Choice:
     @property
     def passed(self) -> bool:
         return self.fault is None
+
+    @property
+    def convinces(self) -> bool:
+        """Whether further candidates would be a waste of time."""
+        return self.passed and self.checked.sense >= SENSIBLE
 
     @property
     def notes(self) -> tuple[str, ...]:
