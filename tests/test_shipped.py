@@ -164,8 +164,9 @@ def test_generate_prints_a_line_of_json_for_each_turn_and_ignores_the_response(t
 
 
 def test_evaluate_reports_measures_and_floors(tmp_path, capsys):
+    delay = "The ferry is delayed by three hours."
     (path := tmp_path / "turns.json").write_text(
-        json.dumps([{"context": QUESTION, "knowledge": FACT, "response": FACT}])
+        json.dumps([{"context": "How late is the ferry?", "knowledge": delay, "response": delay}])
     )
     assert main(["evaluate", str(path), "--style", "negative", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)

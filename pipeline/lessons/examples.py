@@ -32,7 +32,7 @@ QUESTIONS = {  # lesson 6's: the answers due are no, yes and unknown
     ),
     "Museum": Turn(
         ("Is the museum open on Saturdays?",),
-        ("The Tarn Museum is open every day of the week, and a ticket costs 12 euros.",),
+        ("The Tarn Museum is open on Saturdays and Sundays, and a ticket costs 12 euros.",),
     ),
     "Lamp": Turn(("Is the lamp waterproof?",), ("The Orla lamp weighs 400 grams and costs 32 euros.",)),
 }
